@@ -1,0 +1,1 @@
+"""What the neural models hear: encoder frames, phone posteriors and a transcript."""

@@ -1,0 +1,1 @@
+"""The named measures that a regression turns into a score."""

@@ -1,0 +1,27 @@
+"""The 39 ARPAbet phones of the CMU Pronouncing Dictionary."""
+
+# fmt: off
+IPA = {
+    "AA": "ɑ", "AE": "æ", "AH": "ʌ", "AO": "ɔ", "AW": "aʊ", "AY": "aɪ", "B": "b", "CH": "tʃ",
+    "D": "d", "DH": "ð", "EH": "ɛ", "ER": "ɝ", "EY": "eɪ", "F": "f", "G": "ɡ", "HH": "h",
+    "IH": "ɪ", "IY": "i", "JH": "dʒ", "K": "k", "L": "l", "M": "m", "N": "n", "NG": "ŋ",
+    "OW": "oʊ", "OY": "ɔɪ", "P": "p", "R": "ɹ", "S": "s", "SH": "ʃ", "T": "t", "TH": "θ",
+    "UH": "ʊ", "UW": "u", "V": "v", "W": "w", "Y": "j", "Z": "z", "ZH": "ʒ",
+}
+# fmt: on
+UNSTRESSED_IPA = {"AH0": "ə", "ER0": "ɚ"}
+
+PHONES = tuple(IPA)
+PHONE_INDEX = {phone: index for index, phone in enumerate(PHONES)}
+VOWELS = frozenset(phone for phone in PHONES if phone[0] in "AEIOU")
+
+Pronunciation = tuple[str, ...]
+"""Phones in order. A vowel may end in a stress digit: 1 primary, 2 secondary, 0 none."""
+
+
+def without_stress(phone: str) -> str:
+    return phone.rstrip("012")
+
+
+def to_ipa(phone: str) -> str:
+    return UNSTRESSED_IPA.get(phone) or IPA[without_stress(phone)]

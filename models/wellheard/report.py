@@ -1,0 +1,139 @@
+"""The report: one set of types for the library, the CLI, the API and the dashboard.
+
+Times are seconds from the start of the recording.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Percent = Annotated[int, Field(ge=0, le=100)]
+MeasureGroup = Literal["temporal", "phonological", "melodic"]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
+
+
+class Feature(Part):
+    """One measure, and the points that it added to the baseline or took away."""
+
+    name: str
+    group: MeasureGroup
+    value: float
+    unit: str
+    native_range: tuple[float, float] = Field(description="Where 80% of native speakers fall")
+    contribution: float
+
+
+class Comprehensibility(Part):
+    """The baseline plus the contributions, limited to 1 (hard to understand) to 9 (easy)."""
+
+    score: float
+    interval: tuple[float, float] = Field(description="Holds about 90% of human ratings")
+    model: str
+    baseline: float
+    features: list[Feature]
+
+
+class Scores(Part):
+    overall: Percent
+    accuracy: Percent
+    fluency: Percent
+    prosody: Percent
+    completeness: Percent = Field(description="The share of the text's words that were said")
+
+
+class Phone(Part):
+    """An expected phone or, with the error `inserted`, one that the speaker added."""
+
+    phone: str = Field(description="ARPAbet, without stress")
+    ipa: str
+    start_s: float | None = Field(description="Null in an omitted word")
+    end_s: float | None
+    score: Percent
+    error: Literal["substituted", "deleted", "inserted"] | None = None
+    heard: str | None = Field(None, description="What was said instead, in ARPAbet")
+    heard_ipa: str | None = None
+
+
+class Stress(Part):
+    """Which syllable of a word carries the main stress, counted from 1."""
+
+    expected: int
+    heard: int
+
+
+class Word(Part):
+    """A word of the text as typed or, with the error `inserted`, speech that is not in it."""
+
+    text: str
+    start_s: float | None = Field(description="Null if the word was omitted")
+    end_s: float | None
+    score: Percent
+    error: Literal["mispronounced", "omitted", "inserted"] | None = None
+    repeated: bool = Field(False, description="An inserted word that says a neighbour again")
+    stress: Stress | None = Field(None, description="Null for words of one syllable")
+    phones: list[Phone]
+
+
+class Pause(Part):
+    start_s: float
+    end_s: float
+
+
+class PitchTrack(Part):
+    step_s: float
+    hertz: list[int | None] = Field(description="One value a step; null where there is no voice")
+
+
+class Advice(Part):
+    """One thing to work on."""
+
+    code: str
+    message: str
+    phone: str | None = Field(None, description="The sound to practise, in ARPAbet")
+    words: list[int] = Field([], description="Examples, as positions in the report's `words`")
+
+
+class PhonePair(Part):
+    """One step of an alignment. A null stands opposite a dropped or an added phone."""
+
+    expected: str | None
+    heard: str | None
+
+
+class Listener(Part):
+    """What a speech recogniser with no language model made of a reading."""
+
+    model: str
+    transcript: str
+    word_error_rate: float = Field(description="Percent of the text's words")
+    alignment: list[PhonePair]
+
+
+class Report(Part):
+    status: Literal["scored", "unscorable"]
+    reason: str | None = Field(
+        None,
+        description="Why it is unscorable, such as `no_speech`, `too_noisy`, `not_english` "
+        "or `off_script`",
+    )
+    message: str | None = Field(None, description="The reason, in a sentence for the learner")
+    duration_s: float
+    transcript: str | None = Field(None, description="The text given, or else what was heard")
+    comprehensibility: Comprehensibility | None = Field(
+        None, description="Null for one or two words"
+    )
+    scores: Scores | None = None
+    words: list[Word] = []
+    pauses: list[Pause] = []
+    pitch: PitchTrack | None = None
+    advice: list[Advice] = []
+    listener: Listener | None = None
+    measures: dict[str, float] = Field({}, description="Every raw measure, by name")
+    extractor: str | None = Field(None, description="The version of what made the measures")
+
+    @classmethod
+    def unscorable(cls, reason: str, message: str, duration_s: float = 0.0) -> "Report":
+        return cls(status="unscorable", reason=reason, message=message, duration_s=duration_s)

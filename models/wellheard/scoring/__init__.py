@@ -1,0 +1,1 @@
+"""From measures and aligned phones to scores and advice."""

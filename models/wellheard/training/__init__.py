@@ -1,0 +1,1 @@
+"""Corpus readers, and the recipes that build and evaluate the shipped weights."""
