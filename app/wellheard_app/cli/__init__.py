@@ -1,0 +1,21 @@
+"""The `wellheard` command. Each module is one command, and imports what is heavy when it runs."""
+
+import sys
+
+import typer
+
+from wellheard.errors import WellheardError
+
+app = typer.Typer(
+    help="Tells a learner of English how easy they are to understand, and what to work on.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except WellheardError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,236 @@
+"""Turns a recording in any common format into mono samples at 16 kHz.
+
+PyAV carries FFmpeg's decoders in its wheel, so nothing else has to be installed. FFmpeg is given
+bytes with no name, a list of plain formats and no protocols: a file cannot make it open another.
+"""
+
+import io
+import struct
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, groupby
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+from av.container import InputContainer
+from numpy.typing import NDArray
+
+from wellheard.errors import AudioError
+
+SAMPLE_RATE = 16_000
+MAX_SECONDS = 600
+MAX_BYTES = 100 * 1024 * 1024
+# Ten minutes of eight channels at 48 kHz fit. Far more can be packed into a tiny silent file.
+MAX_DECODED_SAMPLES = 250_000_000
+# Encoders pad the last frame, which must not push ten minutes exactly over the limit.
+PADDING_SECONDS = 0.25
+
+# FFmpeg's names. None of these formats can refer to another file, as a playlist does.
+FORMATS = "aac,aiff,amr,asf,au,avi,caf,flac,matroska,mov,mp3,mpegts,nistsphere,ogg,w64,wav"
+
+Waveform = NDArray[np.float32]
+Source = str | Path | bytes | BinaryIO
+
+
+def decode(source: Source) -> Waveform:
+    """The recording as mono samples between -1 and 1 at `SAMPLE_RATE`."""
+    with _opened(source) as file:
+        blocks = _resampled(file)
+        first = next(blocks, np.zeros((0, 1), np.float32))
+        if first.shape[1] == 1:
+            return _within_full_scale(np.concatenate([first, *blocks])[:, 0])
+        if first.shape[1] == 2:
+            stereo = [first, *blocks]
+            weights = _channel_weights(stereo)
+            return _within_full_scale(np.concatenate([block @ weights for block in stereo]))
+        # Many channels are decoded twice, which costs less than holding them all.
+        blocks.close()
+        weights = _channel_weights(_resampled(file))
+        return _within_full_scale(np.concatenate([block @ weights for block in _resampled(file)]))
+
+
+def check(source: Source) -> float:
+    """The recording's length in seconds. Raises what `decode` would, but holds no samples."""
+    with _opened(source) as file:
+        return sum(frame.samples / frame.sample_rate for frame in _frames(file))
+
+
+class _Nameless:
+    """Hides a file's name, from which FFmpeg would guess the format."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.read = file.read
+        self.tell = file.tell
+        self._file = file
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError, OverflowError):
+            return -1  # A damaged header points outside the file.
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[BinaryIO]:
+    if isinstance(source, bytes):
+        yield _within_size(io.BytesIO(source))
+    elif isinstance(source, str | Path):
+        try:
+            file = Path(source).open("rb")  # noqa: SIM115
+        except OSError as error:
+            message = f"Cannot read {source}: {error.strerror}."
+            raise AudioError("unreadable_file", message) from error
+        with file:
+            yield _within_size(file)
+    else:
+        yield _within_size(source)
+
+
+def _within_size(file: BinaryIO) -> BinaryIO:
+    if not file.seekable():
+        file = io.BytesIO(file.read(MAX_BYTES + 1))
+    size = file.seek(0, io.SEEK_END)
+    if size == 0:
+        raise AudioError("empty_audio", "The recording is empty.")
+    if size > MAX_BYTES:
+        raise AudioError("audio_too_large", f"The recording is over {MAX_BYTES >> 20} MB.")
+    return file
+
+
+def _container(file: BinaryIO) -> InputContainer:
+    options = {
+        "format_whitelist": FORMATS,
+        "protocol_whitelist": "none",
+        "ignore_length": str(int(_wav_length_is_too_short(file))),
+    }
+    file.seek(0)
+    try:
+        # One pixel at most: FFmpeg would otherwise decode pictures just to describe a video.
+        return av.open(
+            _Nameless(file),
+            mode="r",
+            container_options=options,
+            options={"max_pixels": "1"},
+            metadata_errors="ignore",
+        )
+    except av.FFmpegError as error:
+        raise AudioError(
+            "not_audio",
+            "The file is not audio, or is too damaged to read. "
+            "WAV, FLAC, MP3, Ogg, WebM, MP4, M4A, CAF and AMR all work.",
+        ) from error
+
+
+def _wav_length_is_too_short(file: BinaryIO) -> bool:
+    """Whether more sound, and not a tag, follows where a WAV header says that the sound ends."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    if file.read(12)[:4] != b"RIFF":
+        return False
+    for _ in range(100):
+        name, length = _chunk_header(file)
+        end = file.seek(length + length % 2, io.SEEK_CUR)
+        if name == b"data":
+            name, length = _chunk_header(file)
+            is_chunk = name.strip().isalnum() and end + 8 + length <= size
+            return end < size and not is_chunk and not name.startswith((b"ID3", b"TAG"))
+    return False
+
+
+def _chunk_header(file: BinaryIO) -> tuple[bytes, int]:
+    name, length = struct.unpack("<4sI", file.read(8).ljust(8, b"\0"))
+    return name, length
+
+
+def _frames(file: BinaryIO) -> Iterator[av.AudioFrame]:
+    """The sound track's frames, with the limits enforced as they come."""
+    seconds = 0.0
+    samples = 0
+    with _container(file) as container:
+        for frame in _decoded(container):
+            seconds += frame.samples / frame.sample_rate
+            samples += frame.samples * frame.layout.nb_channels
+            if seconds > MAX_SECONDS + PADDING_SECONDS:
+                message = f"The recording is over {MAX_SECONDS // 60} minutes long."
+                raise AudioError("audio_too_long", message)
+            if samples > MAX_DECODED_SAMPLES:
+                message = "The recording holds too many samples. Save it in mono or at 48 kHz."
+                raise AudioError("audio_too_large", message)
+            yield frame
+    if not samples:
+        raise AudioError("empty_audio", "The file holds no sound that can be decoded.")
+
+
+def _decoded(container: InputContainer) -> Iterator[av.AudioFrame]:
+    stream = container.streams.best("audio")
+    if not isinstance(stream, av.AudioStream):
+        raise AudioError("not_audio", "The file has no sound track.")
+    previous = None
+    try:
+        for packet in container.demux(stream):
+            try:
+                frames = stream.decode(packet)
+            except av.FFmpegError:
+                # Damage, or the empty packets that a phone sends during a pause, still take time.
+                frames = [_silence_like(previous)] if previous else []
+            for previous in frames:
+                yield previous
+    except av.FFmpegError:
+        return  # A recording that was cut off keeps what came before the cut.
+
+
+def _silence_like(frame: av.AudioFrame) -> av.AudioFrame:
+    silence = av.AudioFrame(frame.format.name, frame.layout.name, frame.samples)
+    silence.sample_rate = frame.sample_rate
+    for plane in silence.planes:
+        plane.update(bytes(plane.buffer_size))
+    return silence
+
+
+def _resampled(file: BinaryIO) -> Generator[Waveform, None, None]:
+    """Blocks of a second or less, with a row for each sample and a column for each channel."""
+    layout = None
+    # Joined files, and a call whose line changes, switch rate or channels part of the way in.
+    for _, run in groupby(_frames(file), key=_frame_format):
+        first = next(run)
+        layout = layout or first.layout
+        resampler = av.AudioResampler("flt", layout, SAMPLE_RATE, frame_size=SAMPLE_RATE)
+        try:
+            for frame in chain([first], run, [None]):
+                if frame:
+                    frame.pts = None
+                for block in resampler.resample(frame):
+                    samples = np.frombuffer(block.planes[0], np.float32)
+                    samples = samples[: block.samples * layout.nb_channels]
+                    finite = np.where(np.abs(samples) < 2**32, samples, np.float32(0))
+                    yield finite.reshape(block.samples, layout.nb_channels)
+        except av.FFmpegError as error:
+            message = f"Sound at {first.sample_rate} Hz in {first.layout.name} cannot be read."
+            raise AudioError("not_audio", message) from error
+
+
+def _frame_format(frame: av.AudioFrame) -> tuple[str, str, int]:
+    return frame.format.name, frame.layout.name, frame.sample_rate
+
+
+def _channel_weights(blocks: Iterable[Waveform]) -> Waveform:
+    """Weighs each channel by its level, in phase with the loudest.
+
+    A plain mean would add a dead channel's hiss, and cancel a microphone that is wired backwards.
+    """
+    centred = (block - block.mean(axis=0, dtype=np.float64) for block in blocks)
+    covariance = np.asarray(sum(block.T @ block for block in centred))
+    levels = np.sqrt(covariance.diagonal()) + 1e-12
+    loudest = levels.argmax()
+    weights = np.copysign(levels / levels[loudest], covariance[loudest])
+    return np.asarray(weights / (weights @ weights), np.float32)
+
+
+def _within_full_scale(samples: Waveform) -> Waveform:
+    """Some programs save floats on the scale of integers. A lone spike is merely clipped."""
+    magnitudes = np.abs(samples)
+    if np.count_nonzero(magnitudes > 2) > len(samples) / 1000:
+        samples = samples / magnitudes.max()
+    return np.clip(samples, -1, 1)
