@@ -13,6 +13,8 @@ UNSTRESSED_IPA = {"AH0": "ə", "ER0": "ɚ"}
 
 PHONES = tuple(IPA)
 PHONE_INDEX = {phone: index for index, phone in enumerate(PHONES)}
+SILENCE = len(PHONES)
+"""The posteriorgram's last column, for every sound that is not speech."""
 VOWELS = frozenset(phone for phone in PHONES if phone[0] in "AEIOU")
 
 Pronunciation = tuple[str, ...]

@@ -1,0 +1,88 @@
+"""Whisper's encoder, run on windows of their own length and never padded to 30 s."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import WhisperModel
+from transformers.audio_utils import mel_filter_bank
+
+from wellheard.acoustics.runtime import Precision, accelerate, load_pretrained
+from wellheard.acoustics.speech import FRAME_SAMPLES, Samples
+from wellheard.audio import SAMPLE_RATE
+
+# The middle of the encoder still hears sounds; its last layers have moved on to words.
+SCORING_LAYERS = 4
+FFT_SAMPLES = 400
+# About 45 dB below the speech. Digital silence and a quiet room then look alike.
+MEL_FLOOR = 3e-7
+
+
+class Encoder(nn.Module):
+    """Turns windows of samples into one vector for every 20 ms."""
+
+    def __init__(self, whisper_encoder: Any, layers: int | None = None) -> None:
+        super().__init__()
+        self.conv1 = whisper_encoder.conv1
+        self.conv2 = whisper_encoder.conv2
+        self.embed_positions = whisper_encoder.embed_positions
+        self.layers = whisper_encoder.layers[:layers]
+        filters = mel_filter_bank(
+            FFT_SAMPLES // 2 + 1, self.conv1.in_channels, 0, 8000, SAMPLE_RATE, "slaney", "slaney"
+        )
+        self.mel_filters = nn.Buffer(torch.from_numpy(filters.T).float())
+        self.fft_window = nn.Buffer(torch.hann_window(FFT_SAMPLES))
+
+    def forward(self, windows: Sequence[Samples]) -> tuple[Tensor, Tensor | None]:
+        """Padded frames (window, time, width) and, if any is padding, a mask of the real ones."""
+        mels = [self._log_mel(window) for window in windows]
+        padded = nn.utils.rnn.pad_sequence(mels, batch_first=True).transpose(1, 2)
+        frames = nn.functional.gelu(self.conv2(nn.functional.gelu(self.conv1(padded))))
+        frames = frames.transpose(1, 2).contiguous()
+        frames += self.embed_positions.weight[: frames.shape[1]]
+
+        lengths = torch.tensor([len(mel) // 2 for mel in mels], device=frames.device)
+        real = torch.arange(frames.shape[1], device=frames.device) < lengths[:, None]
+        mask = None if real.all() else real[:, None, None, :]
+        for layer in self.layers:
+            frames = layer(frames, mask)
+        return frames, mask
+
+    @torch.inference_mode()
+    def encode(self, windows: Sequence[Samples]) -> list[Tensor]:
+        """Each window's frames, without padding."""
+        encoded: dict[int, Tensor] = {}
+        for batch in batches_by_length(windows, self.fft_window.device):
+            frames, _ = self([windows[index] for index in batch])
+            for row, index in zip(frames, batch, strict=True):
+                encoded[index] = row[: len(windows[index]) // FRAME_SAMPLES]
+        return [encoded[index] for index in range(len(windows))]
+
+    def _log_mel(self, window: Samples) -> Tensor:
+        samples = torch.from_numpy(window).to(self.fft_window.device)
+        spectrum = torch.stft(
+            samples, FFT_SAMPLES, FRAME_SAMPLES // 2, window=self.fft_window, return_complex=True
+        )[:, :-1]
+        mel = self.mel_filters @ (spectrum.real.square() + spectrum.imag.square())
+        return ((mel + MEL_FLOOR).log10().T + 4) / 4
+
+
+def load_scoring_encoder(
+    model: str, device: torch.device, precision: Precision | None = None
+) -> Encoder:
+    whisper = load_pretrained(WhisperModel, model)
+    return accelerate(Encoder(whisper.encoder, SCORING_LAYERS), device, precision)
+
+
+def batches_by_length(windows: Sequence[Samples], device: torch.device) -> Iterator[list[int]]:
+    """Positions of windows of like length. A GPU wants large batches; a CPU, ones that fit cache."""
+    budget_samples = SAMPLE_RATE * (600 if device.type == "cuda" else 8)
+    batch: list[int] = []
+    for index in sorted(range(len(windows)), key=lambda index: len(windows[index])):
+        if batch and (len(batch) + 1) * len(windows[index]) > budget_samples:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,0 +1,35 @@
+"""Everything that is taken from the waveform. All later stages share it, and it can be cached."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from wellheard.acoustics.contours import Contour, track_contours
+from wellheard.acoustics.encoder import Encoder
+from wellheard.acoustics.speech import Speech
+
+
+@dataclass(frozen=True)
+class Hearing:
+    """Each array has one entry for every 20 ms frame of the speech."""
+
+    frames: NDArray[np.float16]
+    starts_s: NDArray[np.float64]
+    pitch_hz: Contour
+    intensity_db: Contour
+
+
+def hear(encoder: Encoder, recordings: Sequence[Speech]) -> list[Hearing]:
+    windows = [window for speech in recordings for window in speech.windows]
+    # A GPU works through the encoder's queue while Praat runs; fetching the frames waits for it.
+    encoded = iter(encoder.encode(windows))
+    contours = [[track_contours(window) for window in speech.windows] for speech in recordings]
+    hearings = []
+    for speech, tracks in zip(recordings, contours, strict=True):
+        frames = torch.cat([next(encoded).half() for _ in tracks]).cpu().numpy()
+        pitch_hz, intensity_db = np.concatenate(tracks, axis=1)
+        hearings.append(Hearing(frames, speech.frame_starts_s, pitch_hz, intensity_db))
+    return hearings

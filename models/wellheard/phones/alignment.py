@@ -1,0 +1,136 @@
+"""Finds when each phone of a text was said, allowing for words left out and words added.
+
+A Viterbi search over the posteriorgram. Before each word stands a junction, from which the path
+may pass through silence, through speech that is not in the text, into any pronunciation of the
+word, or on to a later word.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellheard.phones.inventory import PHONE_INDEX, SILENCE, Pronunciation, without_stress
+from wellheard.phones.viterbi import best_path
+
+Posteriors = NDArray[np.float32]
+Choices = Sequence[Sequence[Pronunciation]]
+
+OTHER_SPEECH = SILENCE + 1
+
+# Costs are negative log probabilities. The floor caps what a frame of a wrong phone can cost,
+# so that a mispronounced word stays in its place.
+PROBABILITY_FLOOR = 0.005
+OTHER_SPEECH_FRAME_COST = 3.2
+OTHER_SPEECH_COST = 12.0
+SILENCE_COST = 2.0
+LATER_VARIANT_COST = 0.5
+OMISSION_COST = 9.0
+OMITTED_WORD_COST = 0.3
+# Where other speech has this long for each phone of the words it replaces, it is an attempt at them.
+ATTEMPT_FRAMES_PER_PHONE = 2
+
+
+@dataclass(frozen=True)
+class AlignedWord:
+    phones: Pronunciation
+    edges: tuple[int, ...]
+    """The first frame of each phone, then the frame after the word. Empty if it was omitted."""
+    recognised: bool = True
+    """False if it was omitted, or said so differently that only its place gave it away."""
+
+
+@dataclass(frozen=True)
+class Alignment:
+    words: list[AlignedWord]
+    insertions: list[tuple[int, int]]
+    """Spans of frames with speech that is not in the text."""
+
+    @property
+    def spoken(self) -> list[AlignedWord]:
+        return [word for word in self.words if word.edges]
+
+
+def align(posteriors: Posteriors, choices: Choices, *, place_attempts: bool = True) -> Alignment:
+    """`choices` holds the accepted pronunciations of each word, the likeliest first."""
+    emissions = _emissions(posteriors)
+    alignment = _search(emissions, choices, strict=False)
+    return _place_attempts(emissions, choices, alignment) if place_attempts else alignment
+
+
+def force_align(posteriors: Posteriors, choices: Choices) -> Alignment:
+    """Like `align`, for speech that is known to hold these words and no others."""
+    return _search(_emissions(posteriors), choices, strict=True)
+
+
+def _emissions(posteriors: Posteriors) -> Posteriors:
+    other_speech = (1 - posteriors[:, [SILENCE]]) * np.exp(-OTHER_SPEECH_FRAME_COST)
+    return np.log(np.hstack([posteriors, other_speech]) + PROBABILITY_FLOOR, dtype=np.float32)
+
+
+def _search(emissions: Posteriors, choices: Choices, *, strict: bool) -> Alignment:
+    forbidden = 1e4 if strict else 0.0
+    # A state: its column of the emissions, the cost of entering it from the junction (NaN if it
+    # follows another state), and the junction that it leads to (-1 if it leads to another state).
+    states: list[tuple[int, float, int]] = []
+    owners: list[tuple[int, Pronunciation]] = []
+    first_states = []
+    for place, pronunciations in enumerate([*choices, ()]):
+        first_states.append(len(states))
+        states += [(SILENCE, SILENCE_COST, place)]
+        states += [(OTHER_SPEECH, OTHER_SPEECH_COST + forbidden, place)]
+        owners += [(place, ())] * 2
+        for rank, phones in enumerate(pronunciations):
+            for index, phone in enumerate(phones):
+                entry_cost = np.nan if index else LATER_VARIANT_COST * (rank > 0)
+                leads_to = place + 1 if index == len(phones) - 1 else -1
+                states.append((PHONE_INDEX[without_stress(phone)], entry_cost, leads_to))
+                owners.append((place, phones))
+    columns, entry_costs, exits = map(np.array, zip(*states, strict=True))
+
+    path = best_path(
+        emissions,
+        columns,
+        entry_costs,
+        exits,
+        np.array([*first_states, len(states)]),
+        OMISSION_COST + forbidden,
+        OMITTED_WORD_COST + forbidden,
+    )
+
+    starts = np.flatnonzero(np.diff(path, prepend=-1)).tolist()
+    steps = zip(path[starts].tolist(), starts, [*starts[1:], len(path)], strict=True)
+    words = [AlignedWord(options[0], (), recognised=False) for options in choices]
+    insertions = []
+    for (place, phones), group in groupby(steps, key=lambda step: owners[step[0]]):
+        run = list(group)
+        if phones:
+            words[place] = AlignedWord(phones, (*(start for _, start, _ in run), run[-1][2]))
+        else:
+            insertions += [(start, end) for at, start, end in run if columns[at] == OTHER_SPEECH]
+    return Alignment(words, insertions)
+
+
+def _place_attempts(emissions: Posteriors, choices: Choices, alignment: Alignment) -> Alignment:
+    """Turn omitted words with other speech in their place into badly pronounced ones."""
+    words, insertions = list(alignment.words), list(alignment.insertions)
+    for spoken, group in groupby(range(len(words)), key=lambda at: bool(alignment.words[at].edges)):
+        if spoken:
+            continue
+        places = list(group)
+        first, after = places[0], places[-1] + 1
+        start = words[first - 1].edges[-1] if first else 0
+        end = words[after].edges[0] if after < len(words) else len(emissions)
+        inside = [span for span in insertions if start <= span[0] < end]
+        phone_count = sum(len(words[place].phones) for place in places)
+        if sum(stop - begin for begin, stop in inside) < ATTEMPT_FRAMES_PER_PHONE * phone_count:
+            continue
+        attempt = _search(emissions[start:end], choices[first:after], strict=True)
+        words[first:after] = [
+            AlignedWord(word.phones, tuple(start + edge for edge in word.edges), recognised=False)
+            for word in attempt.words
+        ]
+        insertions = [span for span in insertions if span not in inside]
+    return Alignment(words, insertions)
