@@ -1,0 +1,69 @@
+"""Which recordings to rate next."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wellheard.scoring.regression import Regression
+from wellheard.scoring.retraining.linear import as_columns, design_matrix, predict
+from wellheard.scoring.retraining.prior import BROAD_PRIOR, effective_recordings
+
+PRACTICE_QUANTILES = (0.1, 0.5, 0.9)
+# One in five is a recording that a colleague has rated, to show how far the two agree.
+SHARED_EVERY = 5
+SECOND_RATING_WORTH = 1 / 3
+
+
+@dataclass(frozen=True)
+class Candidate:
+    learner: str
+    measures: Mapping[str, float]
+    raters: frozenset[str] = frozenset()
+
+
+def choose_batch(
+    candidates: Sequence[Candidate], model: Regression, rater: str, size: int
+) -> list[int]:
+    """The positions of the recordings whose ratings would teach the model most, best first.
+
+    Each in turn is the one that most cuts the model's uncertainty, averaged over all the
+    candidates (a greedy Bayesian I-optimal design).
+    """
+    available = np.array([rater not in candidate.raters for candidate in candidates])
+    is_rated = np.array([bool(candidate.raters) for candidate in candidates])
+    if not available.any():
+        return []
+    design = design_matrix(model, as_columns([each.measures for each in candidates], model))
+    known = design[is_rated].T @ design[is_rated]
+    covariance = np.linalg.inv(known + np.linalg.inv(BROAD_PRIOR.covariance(model)))
+    population = design.T @ design / len(design)
+    rated_so_far = Counter(candidate.learner for candidate in candidates if candidate.raters)
+
+    chosen: list[int] = []
+    while len(chosen) < size and available.any():
+        counts = np.array([rated_so_far[candidate.learner] for candidate in candidates], float)
+        worth = effective_recordings(counts + 1) - effective_recordings(counts)
+        worth[is_rated] *= SECOND_RATING_WORTH
+        effects = design @ covariance
+        surprise = np.sum(effects * design, axis=1) + 1 / worth
+        gains = np.sum(effects @ population * effects, axis=1) / surprise
+
+        shared = available & is_rated
+        wants_shared = (len(chosen) + 1) % SHARED_EVERY == 0 and shared.any()
+        best = int(np.argmax(np.where(shared if wants_shared else available, gains, -np.inf)))
+        chosen.append(best)
+        available[best] = False
+        rated_so_far[candidates[best].learner] += 1
+        covariance -= np.outer(effects[best], effects[best]) / surprise[best]
+    return chosen
+
+
+def choose_practice(candidates: Sequence[Candidate], model: Regression) -> list[int]:
+    """The positions of a weak, a middling and a strong recording, to show a rater the range."""
+    if not candidates:
+        return []
+    order = np.argsort(predict(model, as_columns([each.measures for each in candidates], model)))
+    ranks = {int(quantile * len(order)) for quantile in PRACTICE_QUANTILES}
+    return [int(order[rank]) for rank in sorted(ranks)]
