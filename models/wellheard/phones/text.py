@@ -63,6 +63,8 @@ class TextWord:
     """The most usual first. A number or a compound has a main stress for each of its words."""
     ends_clause: bool
     ends_sentence: bool
+    readings: tuple[str, ...] = ()
+    """Spelt out in lower case, such as "twenty five"; "b." stands for the letter's name."""
 
 
 @dataclass(frozen=True)
@@ -192,7 +194,8 @@ def _text_word(token: _Token) -> TextWord:
         pronunciations = pronounce(token.readings)
     else:
         pronunciations = (_read_override(token, token.override),)
-    return TextWord(token.typed, pronunciations, token.ends_clause, token.ends_sentence)
+    readings = tuple(token.readings) or (plain(token.typed),)
+    return TextWord(token.typed, pronunciations, token.ends_clause, token.ends_sentence, readings)
 
 
 def _read_override(token: _Token, override: str) -> Pronunciation:
