@@ -5,6 +5,7 @@ import sys
 import typer
 
 from wellheard.errors import WellheardError
+from wellheard_app.cli import keys, migrate, serve, worker
 
 app = typer.Typer(
     help="Tells a learner of English how easy they are to understand, and what to work on.",
@@ -12,6 +13,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(serve.serve)
+app.command()(worker.worker)
+app.command()(migrate.migrate)
+app.add_typer(keys.keys, name="keys")
 
 
 def main() -> None:

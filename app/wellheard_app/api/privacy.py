@@ -1,0 +1,25 @@
+"""Delete a recording or a learner, or hand a learner all that is kept about them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+
+from wellheard_app.api.dependencies import Apps, TheStore, allow
+from wellheard_app.store import erasure
+from wellheard_app.store.access import Principal
+
+router = APIRouter(prefix="/v1", tags=["Privacy"])
+
+
+@router.delete("/assessments/{assessment_id}", status_code=204)
+def delete_assessment(
+    caller: Annotated[Principal, allow("teacher", "app")], store: TheStore, assessment_id: str
+) -> None:
+    """Delete an assessment with its audio, report, ratings and counts, finished or not."""
+    erasure.erase_assessment(store, caller, assessment_id)
+
+
+@router.delete("/learners/{learner_id}", status_code=204)
+def delete_learner(caller: Apps, store: TheStore, learner_id: str) -> None:
+    """Delete a learner and all their assessments. An app key deletes those that it submitted."""
+    erasure.erase_learner(store, caller, learner_id)

@@ -1,0 +1,100 @@
+"""Every setting. Each is read from the environment as `WELLHEARD_` and its name in capitals."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from wellheard.errors import WellheardError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="WELLHEARD_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Path("wellheard-data")
+    """Holds whichever of the database and the audio has no URL of its own."""
+    database_url: str | None = Field(None, repr=False)
+    """A SQLAlchemy URL, such as `postgresql+psycopg://user:password@host/name`."""
+    broker_url: str | None = Field(None, repr=False)
+    """A Celery URL, such as `redis://host`. With none, `serve` runs a worker of its own."""
+    audio_url: str | None = None
+    """`s3://bucket/prefix`. The endpoint and credentials come from the usual `AWS_` variables."""
+
+    audio_retention_days: float | None = Field(None, ge=0, le=36_500)
+    """How long a scored recording's audio is kept. With none, it is kept until it is deleted."""
+    cors_origins: Annotated[list[str], NoDecode] = []
+    """The other origins whose pages may call the API, separated by commas."""
+    rate_limit: int = Field(6000, ge=1)
+    """Requests a minute from one key, teacher or learner, to one API process."""
+    max_queue: int = Field(20_000, ge=4)
+    """Recordings that may wait to be scored. One caller's bulk import gets a quarter of them."""
+
+    device: str | None = None
+    """`cpu`, `cuda` or `cuda:1`. With none, a GPU if there is one."""
+    encoder_model: str = "openai/whisper-base"
+    """Where the encoder that the shipped weights were trained on is: a Hub name or a folder."""
+    whisper_model: str = "openai/whisper-base"
+    """Transcribes unscripted speech: a Hub name or a folder."""
+    listener_model: str = "facebook/wav2vec2-base-960h"
+    """The recogniser behind `listener=true`: a Hub name or a folder."""
+    job_time_limit_s: int = Field(900, ge=5)
+    """A worker that spends longer on one job is taken to have hung, and is replaced."""
+    lease_s: float = Field(15, ge=2, le=3600)
+    """A worker that is silent for longer is taken to have died, and its jobs go to another."""
+
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().resolve()
+
+    @field_validator("database_url")
+    @classmethod
+    def _postgres_or_sqlite(cls, url: str | None) -> str | None:
+        if url is None or url.startswith("sqlite:///"):
+            return url
+        scheme, _, address = url.partition("://")
+        if scheme not in {"postgres", "postgresql", "postgresql+psycopg"}:
+            raise ValueError("should start with postgresql+psycopg:// or sqlite:///")
+        return f"postgresql+psycopg://{address}"
+
+    @field_validator("broker_url")
+    @classmethod
+    def _redis(cls, url: str | None) -> str | None:
+        if url and not url.startswith(("redis://", "rediss://", "redis+socket://", "amqp")):
+            raise ValueError("should start with redis://, rediss:// or amqp://")
+        return url
+
+    @field_validator("audio_url")
+    @classmethod
+    def _s3(cls, url: str | None) -> str | None:
+        if url and not url.startswith("s3://"):
+            raise ValueError("should start with s3://")
+        return url
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _origins(cls, given: str | list[str]) -> list[str]:
+        parts = given.split(",") if isinstance(given, str) else given
+        origins = [part.strip(' []"').rstrip("/") for part in parts]
+        if not all(origin == "*" or origin.count("/") == 2 for origin in origins if origin):
+            raise ValueError("should be origins such as https://app.example.org, with no path")
+        return [origin for origin in origins if origin]
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _capitals(cls, level: Any) -> str:
+        return str(level).upper()
+
+
+def load_settings() -> Settings:
+    """The environment's settings, or an error that names the first bad one."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        name = f"WELLHEARD_{str(first['loc'][0]).upper()}"
+        raise WellheardError("bad_setting", f"{name} {fault}.") from None

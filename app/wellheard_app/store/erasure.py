@@ -1,0 +1,102 @@
+"""Deletes what a caller asks to have deleted, and what has outlived its time.
+
+Rows and audio cannot go in one transaction. So the transaction notes the audio as loose, and
+the note stays until the audio has really gone.
+"""
+
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, delete, exists, insert, literal, select, update
+from sqlalchemy.orm import Session
+
+from wellheard_app.errors import not_found
+from wellheard_app.store import Store
+from wellheard_app.store.access import Principal, visible_assessments, visible_learners
+from wellheard_app.store.assessments import find_assessment
+from wellheard_app.store.changes import mark_learner, next_change
+from wellheard_app.store.tables import (
+    Assessment,
+    Heartbeat,
+    Learner,
+    LooseAudio,
+    Token,
+    UtcTime,
+    now,
+)
+
+BATCH = 500
+
+
+def erase_assessment(store: Store, principal: Principal, assessment_id: str) -> None:
+    with store.transaction() as session:
+        change = next_change(session)
+        assessment = find_assessment(session, principal, assessment_id)
+        _erase(session, Assessment.id == assessment.id)
+        mark_learner(session, assessment.learner_id, change)
+    _remove_loose_audio(store)
+
+
+def erase_learner(store: Store, principal: Principal, learner_id: str) -> None:
+    """An app erases what it submitted; the learner stays only if others submitted more."""
+    named = Learner.id == learner_id
+    theirs = Assessment.learner_id == learner_id
+    tokens = (Token.learner_id == learner_id) & (Token.key_id == principal.key_id)
+    with store.transaction() as session:
+        change = next_change(session)
+        known = visible_learners(principal) | exists().where(tokens)
+        if not session.scalar(select(Learner.id).where(named, known)):
+            raise not_found("learner")
+        _erase(session, theirs & visible_assessments(principal))
+        session.execute(delete(Token).where(tokens))
+        session.execute(delete(Learner).where(named, ~exists().where(theirs)))
+        mark_learner(session, learner_id, change)
+    _remove_loose_audio(store)
+
+
+def tidy(store: Store) -> None:
+    """Applies the retention period, and clears what has expired or was left by a crash."""
+    if store.settings.audio_retention_days is not None:
+        while _expire_audio(store, timedelta(days=store.settings.audio_retention_days)):
+            _remove_loose_audio(store)
+    _remove_loose_audio(store)
+    with store.transaction() as session:
+        session.execute(delete(Token).where(Token.expires_at < now()))
+        session.execute(delete(Heartbeat).where(Heartbeat.alive_until < now()))
+
+
+def _erase(session: Session, which: ColumnElement[bool]) -> None:
+    _loosen_audio(session, which)
+    session.execute(delete(Assessment).where(which).execution_options(synchronize_session=False))
+
+
+def _loosen_audio(session: Session, which: ColumnElement[bool]) -> None:
+    kept = select(Assessment.id, literal(now(), UtcTime)).where(which, Assessment.audio_kept)
+    session.execute(insert(LooseAudio).from_select(["name", "remove_at"], kept))
+
+
+def _expire_audio(store: Store, retention: timedelta) -> bool:
+    old = select(Assessment.id).where(
+        Assessment.audio_kept == True,  # noqa: E712 (SQLite uses the index only for an equality)
+        Assessment.created_at < now() - retention,
+        Assessment.finished_at.is_not(None),
+    )
+    with store.transaction() as session:
+        if not (ids := session.scalars(old.limit(BATCH)).all()):
+            return False
+        next_change(session)
+        _loosen_audio(session, Assessment.id.in_(ids))
+        session.execute(update(Assessment).where(Assessment.id.in_(ids)).values(audio_kept=False))
+    return True
+
+
+def _remove_loose_audio(store: Store) -> None:
+    due = select(LooseAudio.name).where(LooseAudio.remove_at <= now()).limit(BATCH)
+    while True:
+        with store.session() as session:
+            names = session.scalars(due).all()
+        if not names:
+            return
+        for name in names:
+            store.audio.remove(name)
+        with store.transaction() as session:
+            session.execute(delete(LooseAudio).where(LooseAudio.name.in_(names)))

@@ -1,0 +1,39 @@
+"""What workers say about themselves, for readiness and metrics."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from wellheard_app.store.database import upsert
+from wellheard_app.store.tables import Heartbeat, StageTime, now
+
+
+def beat(session: Session, worker: str, lease_s: float) -> None:
+    until = {"alive_until": now() + timedelta(seconds=lease_s)}
+    insert = upsert(session, Heartbeat).values(worker=worker, **until)
+    session.execute(insert.on_conflict_do_update(index_elements=["worker"], set_=until))
+
+
+def sign_off(session: Session, worker: str) -> None:
+    session.execute(delete(Heartbeat).where(Heartbeat.worker == worker))
+
+
+def live_workers(session: Session) -> int:
+    return session.scalars(select(func.count()).where(Heartbeat.alive_until > now())).one()
+
+
+def add_stage_times(session: Session, seconds: Mapping[str, float], recordings: int) -> None:
+    if not seconds:
+        return
+    insert = upsert(session, StageTime)
+    totals = {
+        "seconds": StageTime.seconds + insert.excluded.seconds,
+        "recordings": StageTime.recordings + insert.excluded.recordings,
+    }
+    rows = [
+        {"stage": stage, "seconds": spent, "recordings": recordings}
+        for stage, spent in seconds.items()
+    ]
+    session.execute(insert.on_conflict_do_update(index_elements=["stage"], set_=totals), rows)

@@ -1,0 +1,124 @@
+"""A worker process: claims tickets, keeps their leases, and sweeps up what others dropped."""
+
+import copy
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from wellheard_app.store import Store, health, queue
+from wellheard_app.store.tables import Ticket
+from wellheard_workers.runner import log_fields, run
+
+if TYPE_CHECKING:
+    from wellheard import Assessor
+
+# After this long a task ends and a new one is sent, which lets Celery stop between the two.
+SHIFT_SECONDS = 1.0
+SIDE_LANE_POLL_SECONDS = 0.1
+MAX_BEAT_SECONDS = 2.0
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, store: Store, assessor: "Assessor", wake: Callable[[], None]) -> None:
+        self._store = store
+        self._assessor = assessor
+        self._wake = wake
+        self._lease_s = store.settings.lease_s
+        self._name = f"{socket.gethostname()}/{os.getpid()}"
+        self._in_hand: set[Ticket] = set()
+        self._stopping = threading.Event()
+        self._heart = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
+
+    def start(self) -> None:
+        self._heart.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._heart.join(timeout=5)
+        with suppress(SQLAlchemyError), self._store.transaction() as session:
+            health.sign_off(session, self._name)
+
+    def work(self) -> None:
+        """Serves the queue until it is empty or the shift is over."""
+        shift_ends = time.monotonic() + SHIFT_SECONDS
+        while self.serve_once():
+            if time.monotonic() > shift_ends:
+                self._wake()
+                return
+
+    def serve_once(self) -> bool:
+        """Runs the next batch, and says whether there was one."""
+        with self._claimed(short_only=False) as tickets:
+            if tickets:
+                with self._side_lane() if queue.is_long(tickets[0]) else nullcontext():
+                    run(self._store, self._assessor, tickets)
+            return bool(tickets)
+
+    @contextmanager
+    def _claimed(self, *, short_only: bool) -> Iterator[list[Ticket]]:
+        most = self._assessor.batch_size
+        with self._store.transaction() as session:
+            tickets = queue.claim(session, most, self._lease_s, short_only=short_only)
+        for ticket in tickets:
+            log.debug("Claimed", extra=log_fields(ticket))
+        self._in_hand.update(tickets)
+        try:
+            yield tickets
+        finally:
+            self._in_hand.difference_update(tickets)
+
+    @contextmanager
+    def _side_lane(self) -> Iterator[None]:
+        """Serves short recordings from a second thread while this one is busy with long work.
+
+        Celery gives a busy process no messages, so this thread has to look for itself.
+        """
+        done = threading.Event()
+        assessor = copy.copy(self._assessor)  # The same models, but its own stage timings.
+
+        def serve() -> None:
+            pause = SIDE_LANE_POLL_SECONDS
+            while not done.wait(pause):
+                with suppress(SQLAlchemyError), self._claimed(short_only=True) as tickets:
+                    pause = 0 if tickets else SIDE_LANE_POLL_SECONDS
+                    if tickets:
+                        run(self._store, assessor, tickets)
+
+        lane = threading.Thread(target=serve, name="side lane")
+        lane.start()
+        try:
+            yield
+        finally:
+            done.set()
+            lane.join()
+
+    def _beat(self) -> None:
+        while True:
+            try:
+                with self._store.transaction() as session:
+                    health.beat(session, self._name, self._lease_s)
+                # One at a time: holding several rows could deadlock with a learner's deletion.
+                for ticket in self._in_hand.copy():
+                    with self._store.transaction() as session:
+                        queue.renew(session, ticket, self._lease_s)
+                self._sweep()
+            except SQLAlchemyError as error:
+                log.warning("Cannot reach the database", extra={"error": type(error).__name__})
+            if self._stopping.wait(min(MAX_BEAT_SECONDS, self._lease_s / 4)):
+                return
+
+    def _sweep(self) -> None:
+        """Resends the message for work whose own was lost, or whose worker died."""
+        with self._store.session() as session:
+            unclaimed = queue.has_work(session)
+        if unclaimed and not self._in_hand:
+            self._wake()
