@@ -1,8 +1,9 @@
 """How native accents other than the dictionary's say a word.
 
 Each rule is a difference between native accents, named for Wells's lexical set where there is
-one. None yields a typical learner's error: no consonant but R is dropped, and TH, Z, IH and IY
-are never exchanged. The vowel of "bird" stays ER, so that it cannot pass as "bud".
+one. None yields a typical learner's error: no consonant but R is dropped, TH and Z are kept, and
+IH and IY meet only before R, where no accent tells them apart. The vowel of "bird" stays ER, so
+that it cannot pass as "bud".
 """
 
 import re
@@ -62,6 +63,16 @@ def weaken_ary(spelling: str, phones: str) -> str:
     return re.sub(r"(1.*) (?:EH|AO)2 R (IY0(?: Z)?)$", r"\1 AH0 R \2", phones)
 
 
+def lower_before_r(spelling: str, phones: str) -> str:
+    """The dictionary writes the one vowel of "here" and "near" in two ways, and so of "poor"."""
+    return re.sub(r"UW(\d R)", r"UH\1", re.sub(r"IY([12] R)", r"IH\1", phones))
+
+
+def smooth_square(spelling: str, phones: str) -> str:
+    """One long vowel, as in "hair"."""
+    return re.sub(rf"(EH\d) R{NO_VOWEL_NEXT}", r"\1", phones)
+
+
 def drop_r(spelling: str, phones: str) -> str:
     """R is said only before a vowel; after a close vowel it leaves a schwa."""
     phones = re.sub(r"ER0 R\b|ER0(?= [AEIOU])", "AH0 R", phones)
@@ -71,9 +82,9 @@ def drop_r(spelling: str, phones: str) -> str:
 
 
 ACCENTS: dict[str, tuple[Rule, ...]] = {
-    "southern British": (round_lot, broaden_bath, keep_yod, weaken_ary, drop_r),
-    "western American": (merge_cot_caught,),
-    "Australian": (broaden_bath, keep_yod, weaken_ary, drop_r),
+    "southern British": (round_lot, broaden_bath, keep_yod, weaken_ary, lower_before_r, drop_r),
+    "western American": (merge_cot_caught, lower_before_r),
+    "Australian": (broaden_bath, keep_yod, weaken_ary, smooth_square, drop_r),
     "northern British": (round_lot, keep_yod, weaken_ary, drop_r),
     "British, linking its R to the next word": (round_lot, broaden_bath, keep_yod, weaken_ary),
 }

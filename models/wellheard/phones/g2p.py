@@ -93,7 +93,7 @@ class GraphoneModel:
         return np.array(["".join(phones).count("1") for _, phones in self.graphones])
 
     def save(self, path: Path) -> None:
-        tensors = {
+        tensors: dict[str, NDArray[np.integer]] = {
             "keys": self.keys.astype(np.int32),
             "costs": self.costs.astype(np.uint8),
             "backoff_costs": self.backoff_costs.astype(np.uint8),

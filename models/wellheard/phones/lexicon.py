@@ -82,19 +82,19 @@ def _distinct(pronunciations: Iterable[Pronunciation]) -> tuple[Pronunciation, .
 def _american(word: str) -> list[Pronunciation]:
     if listed := _listed(word):
         return listed
-    if not re.search("[aeiouy]", word):
-        return [tuple(chain(*(_american(f"{letter}.")[0] for letter in word if letter != "'")))]
-    return [guess(word)]
+    if re.search("[aeiouy]", word) and (guessed := guess(word)):
+        return [guessed]
+    return [tuple(chain(*(_american(f"{letter}.")[0] for letter in word if letter != "'")))]
 
 
 def _listed(word: str) -> list[Pronunciation]:
     additions = _additions()
     found = _entries(word)
     for stem, ending in _stems(word):
-        # "hims" is no form of "him": an ending joins an addition only where it joins the entry.
         regular = [_inflect(phones, ending) for phones in _entries(stem)]
         if not found:
             found = regular
+        # A word shares its stem's additions only if the dictionary agrees on the stem.
         if len(stem) > SHORTEST_STEM and set(regular) & set(found):
             found = found + [_inflect(phones, ending) for phones in additions.get(stem, [])]
     return found + additions.get(word, [])

@@ -193,12 +193,21 @@ def _decade(digits: str) -> Readings:
 
 
 def _range(start: str, end: str) -> Readings:
-    """Also a score, or a telephone number."""
+    """Also the score of a game."""
     starts, ends = read_number(start)[:2], read_number(end)[:2]
     readings = join(starts, ["to"], ends) + join(starts[:1], [""], ends[:1])
     if (start + end).isdigit():
         readings += _digit_by_digit(start + end)
     return readings
+
+
+def _ratio(first: str, second: str) -> Readings:
+    return join(_whole(first)[:1], ["to", ""], _whole(second)[:1])
+
+
+def _version(numbers: str) -> Readings:
+    parts = [_whole(number)[0] for number in numbers.split(".")]
+    return [" point ".join(parts), " dot ".join(parts)]
 
 
 SCALE = "|".join([*SCALES, *SHORT_SCALES])
@@ -216,6 +225,11 @@ FORMS: list[tuple[str, Callable[..., Readings]]] = [
     (r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)", _slashed_date),
     (r"(\d{1,3})/(\d{1,3})", _fraction),
     (r"(\d{1,3}) (\d)/(\d)", _mixed_fraction),
+    (r"(\d+):(\d+)", _ratio),
+    (r"(\d+(?:\.\d+){2,})", _version),
+    (
+        r"(\d{3}-(?!\d\d00)\d{4}|\d+(?:-\d+){2,})",
+        lambda digits: _digit_by_digit(digits.replace("-", "")),
+    ),
     (f"({RANGE_END})-({RANGE_END})", _range),
-    (r"(\d+(?:-\d+){2,})", lambda digits: _digit_by_digit(digits.replace("-", ""))),
 ]

@@ -57,6 +57,14 @@ UNITS = {
     "am": "a. m.", "x": "times|x.",
 }
 """What these mean after a number."""
+UNMARKED = {
+    "dont": "don't", "wont": "won't", "cant": "can't", "im": "i'm", "ive": "i've", "em": "'em",
+    "youre": "you're", "theyre": "they're", "theyve": "they've", "youve": "you've",
+    "isnt": "isn't", "arent": "aren't", "wasnt": "wasn't", "werent": "weren't", "didnt": "didn't",
+    "doesnt": "doesn't", "hasnt": "hasn't", "havent": "haven't", "couldnt": "couldn't",
+    "wouldnt": "wouldn't", "shouldnt": "shouldn't", "goin": "goin'", "doin": "doin'",
+}
+"""Contractions whose apostrophe was left out, or taken for a quotation mark."""
 PLAIN = str.maketrans({
     "ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "th", "þ": "th", "ı": "i",
     "ħ": "h", "’": "'", "‘": "'", "ʼ": "'", "ʻ": "'", "`": "'", "´": "'", "′": "'",
@@ -95,10 +103,12 @@ def read_word(
         return [word, WITH_FULL_STOP[word]][:: -1 if after[0].isdigit() else 1]
     if re.fullmatch(r"(?:[a-z]\.)+[a-z]", word):
         return [_spelt(word)]
-    if re.fullmatch("[a-z']+", word):
+    if re.fullmatch("[a-z][a-z']*", word):
         return _letters(word, capitals)
     if re.fullmatch(r"\d\d?\.[0-5]\d", word) and after.replace(".", "") in ("am", "pm"):
         return read_number(word.replace(".", ":"))
+    if clock := re.fullmatch(r"([\d:.]+)([ap])\.?m", word):
+        return join(read_word(clock[1], after="am"), [f"{clock[2]}. m."])
     if readings := read_number(word):
         return _as_day(word, before, after) + readings
     if is_listed(word):
@@ -115,6 +125,8 @@ def _letters(word: str, capitals: bool) -> Readings:
         number = cardinal(ROMAN_NUMERALS[word])
         readings = [number, f"the {ordinal(number)}", _spelt(word)]
         return readings[::-1] if len(word) == 1 else readings
+    if word in UNMARKED:
+        return [UNMARKED[word], word]
     if not capitals:
         return [word]
     if is_listed(word):

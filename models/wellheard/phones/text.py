@@ -27,13 +27,14 @@ FOREIGN_WORDS = frozenset(
     )
 )
 
+PHONE = f"(?:{'|'.join(PHONES)})[012]?"
 TOKEN = re.compile(
     rf"""
     (?P<word>
         {CURRENCY}\ ?\d[\d,.]*\ (?i:{"|".join(SCALES)})\b
       | (?i:km/h|ph\.d)\b
       | (?:{CURRENCY}\ ?(?=\d)|(?<![^\s(])[-−.](?=\d)|[#°])?
-        [^\W_]+
+        (?![ʼʻ])[^\W_]+
         (?:
             (?: ['’‘`´′‐‑@&-]                                # don't, well-known, R&D
               | (?<=\d)(?:[.,:/]|[–-]{CURRENCY}?)(?=\d)      # 3.5, 1,000, 3:30, 1/2, 5–10
@@ -47,10 +48,15 @@ TOKEN = re.compile(
         (?:(?<=\d)(?:[%°¢]|{CURRENCY}))?
       | [&+@%×÷°¢] | (?<!=)=(?!=) | {CURRENCY}
     )
-    (?:\[(?P<override>[^\]]*)(?P<closed>\])? | \ \[(?P<spaced>[A-Z]{{1,2}}\d?(?:\ [A-Z]{{1,2}}\d?)+)\])?
+    (?: \[(?P<override>[^\]]*)(?P<closed>\])?
+      | \ \[(?P<spaced>{PHONE}(?:\ {PHONE})+)\]
+    )?
     """,
     re.VERBOSE,
 )
+# What is left of an accent or a curly quote that was read in the wrong encoding.
+DAMAGE = re.compile(r"[\ufffd\ud800-\udfff]|â[€\x80]|Ã[\x80-\xbf]")
+NOTE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|\*[^*]*\*|[\[\]]")
 SENTENCE_END = re.compile(r"[.!?…。！？]|\n\s*\n")
 CLAUSE_END = re.compile(r"[,;:()\[\]—–，、；：\n]|--|\s-|-\s")
 
@@ -83,10 +89,8 @@ def read_text(text: str) -> list[TextWord]:
             "text_too_long",
             f"The text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.",
         )
-    if "\ufffd" in text:
-        raise TextError(
-            "text_not_english", "The text has damaged characters (\ufffd). Send it as UTF-8."
-        )
+    if DAMAGE.search(text):
+        raise TextError("text_not_english", "The text has garbled characters. Send it as UTF-8.")
     tokens = _tokens(text)
     if not tokens:
         raise TextError("text_empty", "The text has no words to read.")
@@ -102,7 +106,7 @@ def read_text(text: str) -> list[TextWord]:
 
 def read_transcript(text: str) -> list[TextWord]:
     """The words of a recogniser's output, without its [notes] and whatever cannot be read."""
-    tokens = _tokens(re.sub(r"\[[^\[\]]*\]|[\[\]]", " ", text))
+    tokens = _tokens(NOTE.sub(" ", text))
     return [_text_word(token) for token in tokens if token.readings]
 
 
