@@ -11,8 +11,8 @@ from wellheard.phones.text import TextWord
 from wellheard.report import Advice, Comprehensibility, Pause, Word
 from wellheard.scoring.advice.delivery import flow_advice, melody_advice, omission_advice
 from wellheard.scoring.advice.sounds import sound_advice
-from wellheard.scoring.regression import Regression, Term
 from wellheard.scoring.advice.suggestion import Headroom
+from wellheard.scoring.regression import Regression, Term
 
 MAX_ADVICE = 3
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from wellheard.phones.inventory import IPA, UNSTRESSED_IPA, VOWELS
 from wellheard.report import Advice, Phone, Word
-from wellheard.scoring.functional_load import functional_load
 from wellheard.scoring.advice.sound_tips import SCHWA, TIPS
 from wellheard.scoring.advice.suggestion import (
     HABIT,
@@ -16,6 +15,7 @@ from wellheard.scoring.advice.suggestion import (
     quote,
     said_from_text,
 )
+from wellheard.scoring.functional_load import functional_load
 
 ENDINGS, EXTRAS = "word_endings", "extra_sounds"
 # Listeners lean on stressed vowels, and an added sound seldom makes another word.

@@ -1,0 +1,117 @@
+"""Words and reports with known faults, for testing what is made from a report."""
+
+from wellheard.phones.inventory import IPA, to_ipa, without_stress
+from wellheard.phones.text import read_text
+from wellheard.report import Pause, Phone, Report, Scores, Stress, Word
+from wellheard.scoring.advice import advise
+from wellheard.scoring.regression import Regression, Term
+
+PHONE_S = 0.08
+
+
+def term(measure, mean, scale, coefficient, native_range):
+    return Term(
+        measure=measure, mean=mean, scale=scale, coefficient=coefficient, native_range=native_range
+    )
+
+
+REGRESSION = Regression(
+    name="sample",
+    extractor="sample",
+    fitted_on="nothing: made up for tests",
+    baseline=6.0,
+    residual_error=0.6,
+    terms=[
+        term("articulation_rate", 3, 1, 0.1, (3.5, 5)),
+        term("pause_ratio", 0.4, 0.3, -0.05, (0, 0.6)),
+        term("pitch_variation", 3, 1, 0.05, (2.5, 6)),
+        term("phone_accuracy", 75, 15, 0.9, (92, 99)),
+        term("fluency", 75, 15, 0.5, (90, 99)),
+        term("prosody", 75, 15, 0.4, (90, 99)),
+    ],
+)
+NATIVE = {term.measure: sum(term.native_range) / 2 for term in REGRESSION.terms}
+
+
+def sample_report(
+    text, faults=None, omitted=(), repeated=(), stressed=None, pauses=None, **measures
+):
+    """A native's reading, but for what is given. Each argument names words of the text.
+
+    `faults` maps (word, phone) to what was heard, or to None if it was dropped; `stressed` maps a
+    word to the syllable that was stressed; `pauses` maps a word to the seconds of silence after it.
+    """
+    text_words = read_text(text)
+    words, silences, now = [], [], 0.2
+    for typed in text_words:
+        name, pronunciation = typed.text, typed.pronunciations[0]
+        if name in omitted:
+            words.append(
+                Word(text=name, start_s=None, end_s=None, score=0, error="omitted", phones=[])
+            )
+            continue
+        start, phones = now, []
+        for symbol in pronunciation:
+            phones.append(_phone(name, symbol, now, faults or {}))
+            now = phones[-1].end_s
+        digits = [symbol[-1] for symbol in pronunciation if symbol[-1].isdigit()]
+        stress = None
+        if len(digits) > 1:
+            expected = digits.index("1") + 1
+            stress = Stress(expected=expected, heard=(stressed or {}).get(name, expected))
+        words.append(
+            Word(
+                text=name,
+                start_s=start,
+                end_s=now,
+                score=sum(phone.score for phone in phones) // len(phones),
+                error="mispronounced" if any(phone.error for phone in phones) else None,
+                stress=stress,
+                phones=phones,
+            )
+        )
+        if name in repeated:
+            again = {"start_s": now, "end_s": now + 0.4, "error": "inserted", "repeated": True}
+            words.append(Word(text=name, score=0, phones=[], **again))
+            now += 0.4
+        if seconds := (pauses or {}).get(name):
+            silences.append(Pause(start_s=now, end_s=now + seconds))
+            now += seconds
+    measures = NATIVE | measures
+    rating = REGRESSION.apply(measures, "sample") if len(text_words) > 2 else None
+    return Report(
+        status="scored",
+        duration_s=round(now + 0.2, 2),
+        transcript=text,
+        comprehensibility=rating,
+        scores=Scores(overall=71, accuracy=68, fluency=80, prosody=74, completeness=100),
+        words=words,
+        pauses=silences,
+        advice=advise(words, silences, rating, measures, text=text_words, regression=REGRESSION),
+        measures=measures,
+    )
+
+
+def _phone(word, symbol, start, faults):
+    phone = without_stress(symbol)
+    fields = {"phone": phone, "ipa": to_ipa(symbol), "start_s": start}
+    if (word, phone) not in faults:
+        return Phone(**fields, end_s=round(start + PHONE_S, 2), score=95)
+    if (heard := faults[word, phone]) is None:
+        return Phone(**fields, end_s=start, score=10, error="deleted")
+    wrong = {"error": "substituted", "heard": heard, "heard_ipa": IPA[heard]}
+    return Phone(**fields, end_s=round(start + PHONE_S, 2), score=10, **wrong)
+
+
+def learner_report():
+    return sample_report(
+        "I think the children really found bugs under the old table.",
+        faults={("think", "TH"): "S", ("really", "R"): "L", ("bugs", "Z"): None},
+        omitted=["old"],
+        repeated=["found"],
+        stressed={"table": 2},
+        pauses={"children": 0.9},
+        phone_accuracy=62,
+        fluency=70,
+        prosody=84,
+    )
