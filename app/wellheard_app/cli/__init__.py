@@ -5,7 +5,7 @@ import sys
 import typer
 
 from wellheard.errors import WellheardError
-from wellheard_app.cli import keys, migrate, serve, worker
+from wellheard_app.cli import keys, migrate, score, serve, worker
 
 app = typer.Typer(
     help="Tells a learner of English how easy they are to understand, and what to work on.",
@@ -13,6 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(score.score)
 app.command()(serve.serve)
 app.command()(worker.worker)
 app.command()(migrate.migrate)
