@@ -16,6 +16,7 @@ from wellheard_app.pipe import Pipe
 from wellheard_app.settings import Settings
 
 WORK_TASK = "wellheard.work"
+LISTEN_SECONDS = 0.25
 
 log = logging.getLogger(__name__)
 
@@ -107,7 +108,7 @@ class PipeChannel(virtual.Channel):
             self._listening = ExitStack()
             self._listening.enter_context(self._pipe)
         # The messages are all alike, so the newest whole one stands for any that came with it.
-        for line in reversed(self._pipe.receive(0.5)):
+        for line in reversed(self._pipe.receive(LISTEN_SECONDS)):
             with suppress(ValueError):
                 return loads(line)
         raise Empty
@@ -131,3 +132,11 @@ class PipeTransport(virtual.Transport):
     Channel = PipeChannel
     polling_interval = 0
     driver_type = driver_name = "pipe"
+
+    @property
+    def default_connection_params(self) -> dict[str, Any]:
+        return {}
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+        # Celery notices a request to stop only between two of these calls.
+        super().drain_events(connection, timeout=LISTEN_SECONDS)

@@ -41,3 +41,7 @@ def configure_logging(level: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for package in ["wellheard", "wellheard_app", "wellheard_workers"]:
         logging.getLogger(package).setLevel(level)
+    logging.captureWarnings(True)
+    if sys.stderr.isatty() and level == "INFO":
+        # On a terminal, a line for each request would scroll the first admin key out of sight.
+        logging.getLogger("wellheard_app.api.gate").setLevel(logging.WARNING)

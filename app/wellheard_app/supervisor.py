@@ -32,12 +32,13 @@ class Supervisor:
             while self._watcher.is_alive():
                 self._worker.terminate()
                 self._watcher.join(timeout=1)
-        finally:
+        except KeyboardInterrupt:
             self._kill()
 
     def _watch(self) -> None:
         while (status := self._worker.wait()) != os.EX_CONFIG:
-            self._kill()
+            if status != os.EX_OK:
+                self._kill()  # What it started may have outlived it.
             if self._stopping.is_set() or self._stopping.wait(RESTART_PAUSE_SECONDS):
                 return
             log.warning("The worker stopped; starting another", extra={"status": status})

@@ -29,6 +29,7 @@ PADDING_SECONDS = 0.25
 
 # FFmpeg's names. None of these formats can refer to another file, as a playlist does.
 FORMATS = "aac,aiff,amr,asf,au,avi,caf,flac,matroska,mov,mp3,mpegts,nistsphere,ogg,w64,wav"
+EXTENSIONS = {"matroska": "webm", "mov": "mp4", "mpegts": "ts", "nistsphere": "sph"}
 
 Waveform = NDArray[np.float32]
 Source = str | Path | bytes | BinaryIO
@@ -55,6 +56,13 @@ def check(source: Source) -> float:
     """The recording's length in seconds. Raises what `decode` would, but holds no samples."""
     with _opened(source) as file:
         return sum(frame.samples / frame.sample_rate for frame in _frames(file))
+
+
+def file_extension(source: Source) -> str:
+    """The extension that players expect for what the file really holds."""
+    with _opened(source) as file, _container(file) as container:
+        name = container.format.name.split(",")[0]
+    return EXTENSIONS.get(name, name)
 
 
 class _Nameless:
@@ -224,7 +232,8 @@ def _channel_weights(blocks: Iterable[Waveform]) -> Waveform:
     covariance = np.asarray(sum(block.T @ block for block in centred))
     levels = np.sqrt(covariance.diagonal()) + 1e-12
     loudest = levels.argmax()
-    weights = np.copysign(levels / levels[loudest], covariance[loudest])
+    is_reversed = covariance[loudest] / (levels * levels[loudest]) < -0.2
+    weights = np.where(is_reversed, -levels, levels) / levels[loudest]
     return np.asarray(weights / (weights @ weights), np.float32)
 
 

@@ -1,28 +1,25 @@
-import shutil
 from contextlib import ExitStack
 
 import pytest
 
 from tests.app.in_process import Service
-from tests.app.servers import Deployment, Postgres, Redis, postgres_program
+from tests.app.servers import Deployment, Postgres, Redis, require
+from wellheard_app.store.database import connect, migrate
+from wellheard_app.store.tables import ChangeCounter, Table
 
 
 @pytest.fixture(scope="session")
 def postgres():
-    if not postgres_program("postgres"):
-        pytest.skip("Postgres is not installed")
-    server = Postgres("fsync=off")
-    yield server
-    server.close()
+    require("postgres")
+    with Postgres("fsync=off") as server:
+        yield server
 
 
 @pytest.fixture
 def redis_server(tmp_path):
-    if not shutil.which("redis-server"):
-        pytest.skip("Redis is not installed")
-    server = Redis(tmp_path)
-    yield server
-    server.crash()
+    require("redis-server")
+    with Redis(tmp_path) as server:
+        yield server
 
 
 @pytest.fixture
@@ -34,9 +31,27 @@ def make_service(tmp_path):
         )
 
 
+@pytest.fixture(scope="session")
+def shared_database(postgres):
+    engine = connect(postgres.new_database())
+    migrate(engine)
+    yield engine
+    engine.dispose()
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def database_url(request):
-    return request.getfixturevalue("postgres").new_database() if request.param != "sqlite" else None
+    """An empty database. Emptying one in Postgres is far quicker than making another."""
+    if request.param == "sqlite":
+        return None
+    engine = request.getfixturevalue("shared_database")
+    with engine.begin() as connection:
+        for table in reversed(Table.metadata.sorted_tables):
+            is_counter = table is ChangeCounter.__table__
+            connection.execute(table.update().values(value=0) if is_counter else table.delete())
+        restart = "SELECT setval(oid, 1, false) FROM pg_class WHERE relkind = 'S'"
+        connection.exec_driver_sql(restart)
+    return str(engine.url)
 
 
 @pytest.fixture

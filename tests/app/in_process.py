@@ -8,12 +8,15 @@ import numpy as np
 from fastapi.testclient import TestClient
 from sqlalchemy import select
 
+from tests.app.servers import Site
+from wellheard import Report
 from wellheard_app.api.app import create_app
 from wellheard_app.settings import Settings
 from wellheard_app.store import assessments, open_store
-from wellheard_app.store.keys import create_key
 from wellheard_app.store.tables import Ticket
 from wellheard_workers.worker import Worker
+
+SCORED = Report(status="scored", duration_s=0.2, transcript="I think so")
 
 
 def tone(seconds=0.2, rate=8000):
@@ -38,7 +41,7 @@ def upload(client, audio=None, *, wait=None, headers=None, **fields):
     )
 
 
-class Service(ExitStack):
+class Service(Site, ExitStack):
     def __init__(self, **settings):
         super().__init__()
         self.store = open_store(Settings(**settings))
@@ -46,10 +49,6 @@ class Service(ExitStack):
         self.app = create_app(self.store)
         self.anonymous = self.enter_context(TestClient(self.app))
         self.admin = self.client(self.new_key("admin"))
-
-    def new_key(self, role, teacher=None):
-        with self.store.transaction() as session:
-            return create_key(session, role, teacher_id=teacher)[1]
 
     def client(self, key=None):
         """A client with cookies of its own, and with this key or token if one is given."""
@@ -62,7 +61,7 @@ class Service(ExitStack):
 
     def work(self, assessor):
         """Does all that is queued, as a worker would."""
-        worker = Worker(self.store, assessor, wake=lambda: None)
+        worker = Worker("test", self.store, assessor, wake=lambda: None)
         while worker.serve_once():
             pass
 

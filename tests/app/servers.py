@@ -10,12 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import httpx
 import psutil
 import psycopg
+import pytest
 import redis
 
 from wellheard_app.settings import Settings
@@ -78,13 +79,19 @@ class Process:
         return [entry for entry in entries if entry["message"] == message]
 
 
-def postgres_program(name):
-    """Debian keeps Postgres's programs off the path."""
+def program(name):
+    """Where it is installed, if it is. Debian keeps Postgres's programs off the path."""
     installed = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
     return installed[-1] if installed else shutil.which(name)
 
 
-class Postgres:
+def require(*names):
+    for name in names:
+        if not program(name):
+            pytest.skip(f"{name} is not installed")
+
+
+class Postgres(AbstractContextManager):
     def __init__(self, *settings):
         self.folder = Path(tempfile.mkdtemp(prefix="wellheard-postgres-"))
         self.port = free_port()
@@ -93,9 +100,9 @@ class Postgres:
             owner["user"] = "nobody"
             shutil.chown(self.folder, "nobody")
         data = self.folder / "data"
-        initdb = [postgres_program("initdb"), data, "-U", "wellheard", "-A", "trust", "-E", "UTF8"]
+        initdb = [program("initdb"), data, "-U", "wellheard", "-A", "trust", "-E", "UTF8"]
         subprocess.run([*initdb, "--no-sync"], check=True, capture_output=True, **owner)
-        command = [postgres_program("postgres"), "-D", data, "-p", self.port, "-h", "127.0.0.1"]
+        command = [program("postgres"), "-D", data, "-p", self.port, "-h", "127.0.0.1"]
         command += ["-k", "", *(f"--{setting}" for setting in settings)]
         self.process = Process(command, self.folder / "postgres.log", **owner)
         self._await()
@@ -118,7 +125,7 @@ class Postgres:
         self.process.start()
         self._await()
 
-    def close(self):
+    def __exit__(self, *_):
         self.crash()
         shutil.rmtree(self.folder)
 
@@ -126,7 +133,7 @@ class Postgres:
         eventually(lambda: self.execute("SELECT 1"))
 
 
-class Redis:
+class Redis(AbstractContextManager):
     """Keeps nothing on disk, so that a restart loses every message."""
 
     def __init__(self, folder, *options):
@@ -144,8 +151,26 @@ class Redis:
         self.process.start()
         eventually(self.client.ping)
 
+    def __exit__(self, *_):
+        self.crash()
 
-class Deployment:
+
+class Site:
+    """What a test can do with any running service's `store`."""
+
+    def new_key(self, role, teacher=None):
+        with self.store.transaction() as session:
+            return create_key(session, role, teacher_id=teacher)[1]
+
+    def stored_audio(self):
+        return sorted(path.name for path in self.store.settings.data_dir.glob("audio/*/*"))
+
+    def data_holds(self, text):
+        files = [path for path in self.store.settings.data_dir.rglob("*") if path.is_file()]
+        return any(text.encode() in path.read_bytes() for path in files)
+
+
+class Deployment(Site, AbstractContextManager):
     """`wellheard serve`, and any workers that are added, with the given settings.
 
     With `stand_in`, workers score with the stand-in of that folder, which starts in a second and
@@ -179,10 +204,6 @@ class Deployment:
     def add_worker(self):
         return self.run("worker")
 
-    def new_key(self, role, teacher=None):
-        with self.store.transaction() as session:
-            return create_key(session, role, teacher_id=teacher)[1]
-
     def client(self, key):
         headers = {"Authorization": f"Bearer {key}"}
         return httpx.Client(base_url=self.url, headers=headers, timeout=400, trust_env=False)
@@ -193,9 +214,6 @@ class Deployment:
             return self.admin.get(path).is_success
 
         eventually(is_up)
-        return self
-
-    def __enter__(self):
         return self
 
     def __exit__(self, *_):

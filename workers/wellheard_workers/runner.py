@@ -14,11 +14,12 @@ from wellheard_app.store import Store, assessments, health, jobs, queue, results
 from wellheard_app.store.changes import next_change
 from wellheard_app.store.tables import Assessment, Job, Ticket, now
 from wellheard_workers.jobs import Finished, Handler, JobContext
+from wellheard_workers.study import study
 
 if TYPE_CHECKING:
     from wellheard import Assessor
 
-HANDLERS: dict[str, Handler] = {}
+HANDLERS: dict[str, Handler] = {"study": study}
 OUTAGE_PAUSE_SECONDS = 5
 COMMIT_TRIES = 60
 

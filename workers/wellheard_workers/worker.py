@@ -2,12 +2,10 @@
 
 import copy
 import logging
-import os
-import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -22,18 +20,21 @@ if TYPE_CHECKING:
 # After this long a task ends and a new one is sent, which lets Celery stop between the two.
 SHIFT_SECONDS = 1.0
 SIDE_LANE_POLL_SECONDS = 0.1
+STALLED_SECONDS = 3.0
 MAX_BEAT_SECONDS = 2.0
 
 log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, store: Store, assessor: "Assessor", wake: Callable[[], None]) -> None:
+    def __init__(
+        self, name: str, store: Store, assessor: "Assessor", wake: Callable[[], None]
+    ) -> None:
+        self._name = name
         self._store = store
         self._assessor = assessor
         self._wake = wake
         self._lease_s = store.settings.lease_s
-        self._name = f"{socket.gethostname()}/{os.getpid()}"
         self._in_hand: set[Ticket] = set()
         self._stopping = threading.Event()
         self._heart = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
@@ -59,7 +60,7 @@ class Worker:
         """Runs the next batch, and says whether there was one."""
         with self._claimed(short_only=False) as tickets:
             if tickets:
-                with self._side_lane() if queue.is_long(tickets[0]) else nullcontext():
+                with self._side_lane(after_s=0 if queue.is_long(tickets[0]) else STALLED_SECONDS):
                     run(self._store, self._assessor, tickets)
             return bool(tickets)
 
@@ -67,7 +68,7 @@ class Worker:
     def _claimed(self, *, short_only: bool) -> Iterator[list[Ticket]]:
         most = self._assessor.batch_size
         with self._store.transaction() as session:
-            tickets = queue.claim(session, most, self._lease_s, short_only=short_only)
+            tickets = queue.claim(session, self._name, most, self._lease_s, short_only=short_only)
         for ticket in tickets:
             log.debug("Claimed", extra=log_fields(ticket))
         self._in_hand.update(tickets)
@@ -77,21 +78,22 @@ class Worker:
             self._in_hand.difference_update(tickets)
 
     @contextmanager
-    def _side_lane(self) -> Iterator[None]:
-        """Serves short recordings from a second thread while this one is busy with long work.
+    def _side_lane(self, after_s: float) -> Iterator[None]:
+        """Serves short recordings from a second thread while this one is long at its work.
 
         Celery gives a busy process no messages, so this thread has to look for itself.
         """
         done = threading.Event()
-        assessor = copy.copy(self._assessor)  # The same models, but its own stage timings.
 
         def serve() -> None:
-            pause = SIDE_LANE_POLL_SECONDS
+            pause = after_s
             while not done.wait(pause):
+                pause = SIDE_LANE_POLL_SECONDS
                 with suppress(SQLAlchemyError), self._claimed(short_only=True) as tickets:
-                    pause = 0 if tickets else SIDE_LANE_POLL_SECONDS
                     if tickets:
-                        run(self._store, assessor, tickets)
+                        # The copy shares the models, and has stage timings of its own.
+                        run(self._store, copy.copy(self._assessor), tickets)
+                        pause = 0
 
         lane = threading.Thread(target=serve, name="side lane")
         lane.start()

@@ -12,7 +12,17 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from wellheard_app.api import assessments, audio, keys, operation, privacy, problems
+from wellheard_app.api import (
+    assessment_list,
+    assessments,
+    audio,
+    keys,
+    operation,
+    privacy,
+    problems,
+    sounds,
+    studies,
+)
 from wellheard_app.api.gate import Gate, restore_slashes_in_ids
 from wellheard_app.api.waiting import WaitingRoom
 from wellheard_app.broker import Doorbell
@@ -20,8 +30,11 @@ from wellheard_app.store import Store, erasure
 
 ROUTERS = [
     assessments.router,
+    assessment_list.router,
     audio.router,
     privacy.router,
+    sounds.router,
+    studies.router,
     keys.router,
     operation.router,
 ]

@@ -1,29 +1,26 @@
-"""Send a recording, wait for its report, and list what has been sent."""
+"""Send a recording, and wait for its report."""
 
 import json
 from contextlib import suppress
-from datetime import datetime
 from typing import Annotated, Any
 
 from anyio import to_thread
 from fastapi import APIRouter, File, Form, Header, Query, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
-from sqlalchemy import and_
 from sqlalchemy.exc import SQLAlchemyError
 
 from wellheard import audio as decoder
 from wellheard.phones.text import read_text
-from wellheard_app.api.assessment_schemas import Assessment, AssessmentPage, AssessmentSummary
-from wellheard_app.api.dependencies import Anyone, Db, TheDoorbell, TheStore
-from wellheard_app.api.schemas import NOT_MODIFIED, Id, Label, Time, with_etag
+from wellheard_app.api.assessment_schemas import Assessment
+from wellheard_app.api.dependencies import Anyone, TheDoorbell, TheStore
+from wellheard_app.api.schemas import Id, Time
 from wellheard_app.api.waiting import WaitingRoom
 from wellheard_app.errors import Problem
-from wellheard_app.store import Store, assessments, changes, queue, tables
-from wellheard_app.store.access import Principal, visible_assessments
+from wellheard_app.store import Store, assessments, queue, tables
+from wellheard_app.store.access import Principal
 from wellheard_app.store.uploads import Upload, submit
 
 MAX_WAIT_SECONDS = 300
-MAX_PAGE_SIZE = 500
 MAX_METADATA_LENGTH = 16_384
 MAX_METADATA_DEPTH = 16
 
@@ -50,7 +47,11 @@ async def create_assessment(
     audio: Annotated[UploadFile, File(description="Any common format; 10 minutes and 100 MB")],
     text: Annotated[
         str | None,
-        Form(description="What was read aloud. Leave it out for free speech.", examples=[""]),
+        Form(
+            pattern=r"^[^\x00]*$",
+            description="What was read aloud; none for free speech",
+            examples=[""],
+        ),
     ] = None,
     learner: Annotated[Id | None, Form(examples=["ana"])] = None,
     class_id: Annotated[Id | None, Form(alias="class", examples=["7b"])] = None,
@@ -99,57 +100,6 @@ async def create_assessment(
     return Assessment.model_validate(assessment)
 
 
-@router.get("", response_model=AssessmentPage, responses=NOT_MODIFIED)
-def list_assessments(
-    request: Request,
-    caller: Anyone,
-    db: Db,
-    learner: Id | None = None,
-    class_id: Annotated[Id | None, Query(alias="class")] = None,
-    exercise: Id | None = None,
-    state: tables.State | None = None,
-    recorded_after: Time | None = None,
-    recorded_before: Time | None = None,
-    since: Annotated[
-        str | None,
-        Query(pattern=r"^[0-9]{1,18}$", description="A `cursor`: only what has changed since"),
-    ] = None,
-    page: Annotated[Label | None, Query(description="The `next` of the page before")] = None,
-    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = 50,
-) -> Response:
-    """List assessments, newest first, or with `since` in the order in which they changed."""
-    row = tables.Assessment
-    equal = {
-        row.learner_id: learner,
-        row.class_id: class_id,
-        row.exercise: exercise,
-        row.state: state,
-    }
-    filters = [column == value for column, value in equal.items() if value is not None]
-    if recorded_after:
-        filters.append(row.recorded_at >= recorded_after)
-    if recorded_before:
-        filters.append(row.recorded_at < recorded_before)
-    wanted = and_(visible_assessments(caller), *filters)
-
-    # Read before the rows, so that what commits in between is sent twice and not never.
-    cursor = changes.last_change(db)
-    next_page = None
-    if since is None:
-        rows = assessments.newest_first(db, wanted, _place(page), limit + 1)
-        if len(rows) > limit:
-            next_page = _page_after(rows[limit - 1])
-    else:
-        # A cursor from beyond the last change dates from before a backup was restored.
-        after = int(since) if int(since) <= cursor else 0
-        rows = assessments.changed_between(db, wanted, after, cursor, limit + 1)
-        if len(rows) > limit:
-            cursor = rows[limit - 1].change
-    items = [AssessmentSummary.model_validate(found) for found in rows[:limit]]
-    answer = AssessmentPage(items=items, more=len(rows) > limit, next=next_page, cursor=str(cursor))
-    return with_etag(request, answer, ignore="cursor")
-
-
 @router.get("/{assessment_id}")
 async def get_assessment(
     request: Request, caller: Anyone, store: TheStore, assessment_id: str, wait: Wait = 0
@@ -196,17 +146,3 @@ def _depth(value: Any) -> int:
     if not isinstance(value, dict | list):
         return 0
     return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
-
-
-def _page_after(last: tables.Assessment) -> str:
-    return f"{last.recorded_at:%Y%m%dT%H%M%S.%f}Z_{last.id}"
-
-
-def _place(page: str | None) -> tuple[datetime, str] | None:
-    if page is None:
-        return None
-    time, _, last_id = page.partition("Z_")
-    try:
-        return datetime.strptime(time, "%Y%m%dT%H%M%S.%f"), last_id
-    except ValueError:
-        raise Problem(422, "bad_page", "`page` should be the `next` of an earlier page.") from None

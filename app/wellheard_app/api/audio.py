@@ -13,6 +13,7 @@ from starlette.types import Receive, Scope, Send
 
 from wellheard.audio import SAMPLE_RATE, decode
 from wellheard_app.api.dependencies import Anyone, TheStore
+from wellheard_app.api.schemas import BYTES
 from wellheard_app.errors import Problem
 from wellheard_app.store import Store
 from wellheard_app.store.access import Principal
@@ -22,15 +23,13 @@ from wellheard_app.store.tables import Assessment
 
 router = APIRouter(tags=["Assessments"])
 
-_BYTES = {"schema": {"type": "string", "format": "binary"}}
-
 
 @router.get(
     "/v1/assessments/{assessment_id}/audio",
     response_class=FileResponse,
     responses={
-        200: {"content": {"audio/wav": _BYTES, "application/octet-stream": _BYTES}},
-        206: {"description": "The part asked for with `Range`", "content": {"audio/wav": _BYTES}},
+        200: {"content": {"audio/wav": BYTES, "application/octet-stream": BYTES}},
+        206: {"description": "The part asked for with `Range`", "content": {"audio/wav": BYTES}},
     },
 )
 async def get_audio(

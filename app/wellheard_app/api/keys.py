@@ -50,7 +50,7 @@ def create_key(db: Db, wanted: KeyRequest) -> NewKey:
 
 @router.post("/{key_id}/rotate")
 def rotate_key(db: Db, key_id: str) -> NewKey:
-    """Give a key a new secret. It still sees what it submitted; the old secret and its tokens die."""
+    """Give a key a new secret. It still sees what it submitted; the old one and its tokens die."""
     key, secret = keys.rotate_key(db, key_id)
     db.commit()
     return NewKey(**dict(Key.model_validate(key)), key=secret)

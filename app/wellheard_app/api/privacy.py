@@ -3,8 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter
+from fastapi.responses import StreamingResponse
 
-from wellheard_app.api.dependencies import Apps, TheStore, allow
+from wellheard_app.api.dependencies import Anyone, Apps, TheStore, allow
+from wellheard_app.api.learner_archive import learner_archive
+from wellheard_app.api.schemas import BYTES
 from wellheard_app.store import erasure
 from wellheard_app.store.access import Principal
 
@@ -23,3 +26,18 @@ def delete_assessment(
 def delete_learner(caller: Apps, store: TheStore, learner_id: str) -> None:
     """Delete a learner and all their assessments. An app key deletes those that it submitted."""
     erasure.erase_learner(store, caller, learner_id)
+
+
+@router.get(
+    "/learners/{learner_id}/export",
+    response_class=StreamingResponse,
+    responses={200: {"content": {"application/zip": BYTES}}},
+)
+def export_learner(caller: Anyone, store: TheStore, learner_id: str) -> StreamingResponse:
+    """Get a ZIP of what is kept about a learner: `learner.json`, and each recording with its
+    report, ratings and annotation."""
+    return StreamingResponse(
+        learner_archive(store, caller, learner_id),
+        media_type="application/zip",
+        headers={"Content-Disposition": 'attachment; filename="learner.zip"'},
+    )

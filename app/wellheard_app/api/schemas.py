@@ -56,6 +56,7 @@ class Failure(Schema):
     message: str
 
 
+BYTES = {"schema": {"type": "string", "format": "binary"}}
 NOT_MODIFIED: dict[int | str, dict[str, Any]] = {
     304: {"description": "Nothing has changed since the ETag in If-None-Match"}
 }

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from wellheard.errors import WellheardError
-from wellheard_app.cli import keys, migrate, score, serve, worker
+from wellheard_app.cli import keys, migrate, score, serve, study, worker
 
 app = typer.Typer(
     help="Tells a learner of English how easy they are to understand, and what to work on.",
@@ -14,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(score.score)
+app.command()(study.study)
 app.command()(serve.serve)
 app.command()(worker.worker)
 app.command()(migrate.migrate)

@@ -12,6 +12,7 @@ from wellheard_app.errors import not_found
 from wellheard_app.store import queue
 from wellheard_app.store.access import Principal, visible_assessments
 from wellheard_app.store.changes import mark_learner, next_change
+from wellheard_app.store.sounds import save_report_counts
 from wellheard_app.store.tables import Assessment, Ticket, UtcTime, now
 
 
@@ -62,5 +63,6 @@ def finish(session: Session, ticket: Ticket, outcome: Report | WellheardError) -
         assessment.unscorable = outcome.reason
         assessment.measures = outcome.measures or None
         assessment.extractor = outcome.extractor
+        save_report_counts(session, assessment.id, outcome)
     mark_learner(session, assessment.learner_id, change)
     return True

@@ -4,6 +4,7 @@ Rows and audio cannot go in one transaction. So the transaction notes the audio 
 the note stays until the audio has really gone.
 """
 
+from contextlib import suppress
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, delete, exists, insert, literal, select, update
@@ -33,7 +34,7 @@ def erase_assessment(store: Store, principal: Principal, assessment_id: str) -> 
         assessment = find_assessment(session, principal, assessment_id)
         _erase(session, Assessment.id == assessment.id)
         mark_learner(session, assessment.learner_id, change)
-    _remove_loose_audio(store)
+    _leave_no_trace(store)
 
 
 def erase_learner(store: Store, principal: Principal, learner_id: str) -> None:
@@ -50,7 +51,7 @@ def erase_learner(store: Store, principal: Principal, learner_id: str) -> None:
         session.execute(delete(Token).where(tokens))
         session.execute(delete(Learner).where(named, ~exists().where(theirs)))
         mark_learner(session, learner_id, change)
-    _remove_loose_audio(store)
+    _leave_no_trace(store)
 
 
 def tidy(store: Store) -> None:
@@ -62,6 +63,15 @@ def tidy(store: Store) -> None:
     with store.transaction() as session:
         session.execute(delete(Token).where(Token.expires_at < now()))
         session.execute(delete(Heartbeat).where(Heartbeat.alive_until < now()))
+
+
+def _leave_no_trace(store: Store) -> None:
+    with suppress(OSError):  # The notes of loose audio remain, and `tidy` tries again.
+        _remove_loose_audio(store)
+    if store.engine.name == "sqlite":
+        # The deleted rows' last versions are still in the write-ahead log.
+        with store.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _erase(session: Session, which: ColumnElement[bool]) -> None:

@@ -18,7 +18,7 @@ from wellheard_app.store.changes import next_change
 from wellheard_app.store.tables import Assessment, Job, Ticket, new_id, now
 
 MAX_ATTEMPTS = 3
-# Work past this length is done alone, while the worker keeps serving shorter work beside it.
+# Work past this length is never batched, and the worker keeps serving shorter work beside it.
 LONG_SECONDS = 45
 # A background job queues as a recording of this length would.
 JOB_SECONDS = 60
@@ -71,7 +71,9 @@ def has_work(session: Session, *, short_only: bool = False) -> bool:
     return session.scalar(select(Ticket.id).where(_claimable(short_only)).limit(1)) is not None
 
 
-def claim(session: Session, most: int, lease_s: float, *, short_only: bool = False) -> list[Ticket]:
+def claim(
+    session: Session, worker: str, most: int, lease_s: float, *, short_only: bool = False
+) -> list[Ticket]:
     """The next ticket and, if it is short work, up to `most` in all to batch with it."""
     if not has_work(session, short_only=short_only):
         return []
@@ -81,7 +83,7 @@ def claim(session: Session, most: int, lease_s: float, *, short_only: bool = Fal
     tickets = _batch(session.scalars(in_turn.with_for_update(skip_locked=True)).all())
     for position, ticket in enumerate(tickets):
         ticket.attempts += 1
-        ticket.lease = new_id()
+        ticket.lease = f"{worker}/{new_id()}"
         ticket.available_at = now() + timedelta(seconds=lease_s)
         if ticket.job_id:
             session.execute(update(Job).where(Job.id == ticket.job_id).values(state="running"))
@@ -90,6 +92,13 @@ def claim(session: Session, most: int, lease_s: float, *, short_only: bool = Fal
             change = next_change(session) if position else change
             session.execute(running.values(state="running", change=change))
     return tickets
+
+
+def holds_work(session: Session, worker: str) -> bool:
+    """Whether the worker has a lease. It can take no new one until this transaction ends."""
+    next_change(session)
+    leased = select(Ticket.id).where(Ticket.lease.startswith(f"{worker}/", autoescape=True))
+    return session.scalar(leased.limit(1)) is not None
 
 
 def is_long(ticket: Ticket) -> bool:

@@ -1,7 +1,7 @@
 """Gives a worker process an assessor that fails on request, for the tests of faults.
 
 Those tests start dozens of workers, and no real recording is known to crash or hang one. The
-text says what to do: "crash", "hang", "raise", or "hold", which waits for a file named `release`.
+text says what to do: "crash", "raise", or "hold", which waits for a file named `release`.
 """
 
 import os
@@ -27,13 +27,13 @@ class Assessor:
 
         for request in requests:
             order = (request.text or "").partition(" ")[0]
-            if order in ("hold", "hang"):
+            if order == "hold":
                 Path("busy").write_text(str(os.getpid()))
             if order == "crash":
                 os.kill(os.getpid(), signal.SIGKILL)
             if order == "raise":
                 raise RuntimeError(request.text)
-            while order == "hang" or (order == "hold" and not Path("release").exists()):
+            while order == "hold" and not Path("release").exists():
                 time.sleep(0.05)
         return [Report(status="scored", duration_s=1, transcript=each.text) for each in requests]
 

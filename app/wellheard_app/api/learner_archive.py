@@ -1,0 +1,98 @@
+"""A learner's data as a ZIP, sent as it is written so that its size does not matter."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+from zipfile import ZipFile
+
+from pydantic_core import to_json
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from wellheard.audio import file_extension
+from wellheard_app.api.assessment_schemas import Assessment
+from wellheard_app.errors import Problem, not_found
+from wellheard_app.store import Store, tables
+from wellheard_app.store.access import (
+    Principal,
+    visible_assessments,
+    visible_classes,
+    visible_learners,
+)
+from wellheard_app.store.assessments import find_assessment
+from wellheard_app.store.tables import Annotation, Class, Enrolment, Learner, Rating
+
+
+def learner_archive(store: Store, caller: Principal, learner_id: str) -> Iterator[bytes]:
+    """Raises at once, and not part of the way through the answer, if there is no such learner."""
+    with store.session() as session:
+        profile = _profile(session, caller, learner_id)
+        row = tables.Assessment
+        theirs = select(row.id).where(row.learner_id == learner_id, visible_assessments(caller))
+        ids = session.scalars(theirs.order_by(row.recorded_at)).all()
+    return _zipped(store, caller, profile, ids)
+
+
+class _Outbox(io.RawIOBase):
+    """A file that cannot seek, which makes `ZipFile` write each byte once and in order."""
+
+    def __init__(self) -> None:
+        self._written = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._written += data
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self._written = bytes(self._written), bytearray()
+        return taken
+
+
+def _zipped(
+    store: Store, caller: Principal, profile: dict[str, Any], ids: Sequence[str]
+) -> Iterator[bytes]:
+    outbox = _Outbox()
+    with ZipFile(outbox, "w") as archive:
+        archive.writestr("learner.json", to_json(profile, indent=2))
+        for assessment_id in ids:
+            # The audio may have expired, or the whole assessment been deleted meanwhile.
+            with suppress(FileNotFoundError, Problem):
+                with store.session() as session:
+                    record = _record(session, caller, assessment_id)
+                archive.writestr(f"assessments/{assessment_id}.json", to_json(record, indent=2))
+                with store.audio.open(assessment_id) as audio:
+                    name = f"assessments/{assessment_id}.{file_extension(audio)}"
+                    audio.seek(0)
+                    with archive.open(name, "w") as member:
+                        while block := audio.read(1 << 20):
+                            member.write(block)
+                            yield outbox.take()
+            yield outbox.take()
+    yield outbox.take()
+
+
+def _profile(session: Session, caller: Principal, learner_id: str) -> dict[str, Any]:
+    columns = select(Learner.id, Learner.name, Learner.first_language, Learner.created_at)
+    found = session.execute(columns.where(Learner.id == learner_id, visible_learners(caller)))
+    if (learner := found.first()) is None:
+        raise not_found("learner")
+    classes = select(Class.id).join(Enrolment).where(Enrolment.learner_id == learner_id)
+    if caller.role == "teacher":
+        classes = classes.where(visible_classes(caller))
+    return {**learner._asdict(), "classes": session.scalars(classes).all()}
+
+
+def _record(session: Session, caller: Principal, assessment_id: str) -> dict[str, Any]:
+    assessment = find_assessment(session, caller, assessment_id, with_report=True)
+    ratings = select(Rating.score, Rating.rated_at).where(Rating.assessment_id == assessment_id)
+    if caller.role in ("admin", "teacher"):  # Who gave a rating is the rater's own data.
+        ratings = ratings.add_columns(Rating.rater)
+    annotation = session.execute(
+        select(Annotation.canonical, Annotation.perceived).filter_by(assessment_id=assessment_id)
+    ).first()
+    return {
+        **Assessment.model_validate(assessment).model_dump(mode="json", by_alias=True),
+        "ratings": [rating._asdict() for rating in session.execute(ratings)],
+        "annotation": annotation and annotation._asdict(),
+    }
