@@ -1,0 +1,171 @@
+"""Which sounds a learner or a class confuses, and people's annotations of a recording."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+from sqlalchemy import ColumnElement, select
+
+from wellheard.phones.inventory import IPA
+from wellheard.sensitivity.counts import LABELS, UNNAMED, Counts, Source, Tally, confusions
+from wellheard.sensitivity.rates import PhoneRate, weakest_sounds
+from wellheard.sensitivity.results import Cluster
+from wellheard_app.api.dependencies import Admin, Anyone, Db, Staff
+from wellheard_app.api.schemas import Id, Schema, Time
+from wellheard_app.errors import not_found
+from wellheard_app.store import sounds, tables
+from wellheard_app.store.access import visible_assessments, visible_classes, visible_learners
+from wellheard_app.store.assessments import find_assessment
+from wellheard_app.store.changes import next_change
+from wellheard_app.store.tables import Assessment, Class, Learner
+
+MAX_ANNOTATION_CHARACTERS = 100_000
+# With fewer, a learner's place among the groups would be chance.
+FEWEST_ERRORS_TO_GROUP = 5
+
+router = APIRouter(prefix="/v1", tags=["Sounds"])
+
+
+class SoundsQuery(BaseModel):
+    source: Source = Field(
+        "wellheard", description="Wellheard's own phone errors, the recogniser's, or annotations"
+    )
+    exercise: Id | None = None
+    recorded_after: Time | None = None
+    recorded_before: Time | None = None
+
+
+class LearnerSounds(Schema):
+    learner: str
+    source: Source
+    recordings: int
+    word_error_rate: float | None
+    phones: list[str | None] = Field(description="The matrix's labels. Null is the empty phone")
+    ipa: list[str | None]
+    matrix: list[list[int]] = Field(description="Counts by expected phone, then by heard phone")
+    unnamed: list[int] = Field(description="By expected phone: errors that fit no other phone")
+    weakest: list[PhoneRate]
+
+
+class SharedProblem(PhoneRate):
+    learners: list[str] = Field(description="Those who have it among their own weakest sounds")
+
+
+class ClassSounds(Schema):
+    class_id: str = Field(serialization_alias="class")
+    source: Source
+    recordings: int
+    weakest: list[SharedProblem]
+    groups: list[Cluster] = Field(description="Empty unless learners' errors really differ")
+
+
+class AnnotationRequest(BaseModel):
+    canonical: str = Field(max_length=MAX_ANNOTATION_CHARACTERS, examples=["TH IH NG K"])
+    perceived: str = Field(max_length=MAX_ANNOTATION_CHARACTERS, examples=["S IH NG sil"])
+
+
+class Annotation(Schema):
+    assessment_id: str = Field(serialization_alias="assessment")
+    canonical: str
+    perceived: str
+    created_at: datetime
+
+
+@router.get("/learners/{learner_id}/sounds")
+def get_learner_sounds(
+    caller: Anyone, db: Db, learner_id: str, wanted: Annotated[SoundsQuery, Query()]
+) -> LearnerSounds:
+    """A learner's confusion matrix and weakest sounds."""
+    if not db.scalar(select(Learner.id).where(Learner.id == learner_id, visible_learners(caller))):
+        raise not_found("learner")
+    theirs = Assessment.learner_id == learner_id, visible_assessments(caller)
+    tallies = _tallies(db, wanted, *theirs).get(learner_id, [])
+    total = Tally.total(tallies)
+    counts = total.counts
+    return LearnerSounds(
+        learner=learner_id,
+        source=wanted.source,
+        recordings=len(tallies),
+        word_error_rate=total.word_error_rate,
+        phones=list(LABELS),
+        ipa=[label and IPA[label] for label in LABELS],
+        matrix=counts[:, :UNNAMED].tolist(),
+        unnamed=counts[:, UNNAMED].tolist(),
+        weakest=weakest_sounds(counts),
+    )
+
+
+@router.get("/classes/{class_id}/sounds")
+def get_class_sounds(
+    caller: Staff, db: Db, class_id: str, wanted: Annotated[SoundsQuery, Query()]
+) -> ClassSounds:
+    """A class's shared problems, and its groups of learners with like errors."""
+    if not db.scalar(select(Class.id).where(Class.id == class_id, visible_classes(caller))):
+        raise not_found("class")
+    tallies = _tallies(db, wanted, sounds.work_of_class(class_id))
+    counts = {learner: Tally.total(own).counts for learner, own in sorted(tallies.items())}
+    return ClassSounds(
+        class_id=class_id,
+        source=wanted.source,
+        recordings=sum(map(len, tallies.values())),
+        weakest=_shared_problems(counts),
+        groups=_groups(counts),
+    )
+
+
+@router.post("/assessments/{assessment_id}/annotations")
+def annotate(caller: Admin, db: Db, assessment_id: str, labels: AnnotationRequest) -> Annotation:
+    """Say which phones a person heard, aligned one to one. This replaces any earlier annotation."""
+    next_change(db)  # Waits for a deletion in progress.
+    find_assessment(db, caller, assessment_id)
+    annotation = sounds.save_annotation(db, assessment_id, labels.canonical, labels.perceived)
+    db.commit()
+    return Annotation.model_validate(annotation)
+
+
+@router.get("/assessments/{assessment_id}/annotations")
+def get_annotation(caller: Admin, db: Db, assessment_id: str) -> Annotation:
+    if annotation := db.get(tables.Annotation, assessment_id):
+        return Annotation.model_validate(annotation)
+    raise not_found("annotation")
+
+
+@router.delete("/assessments/{assessment_id}/annotations", status_code=204)
+def delete_annotation(caller: Admin, db: Db, assessment_id: str) -> None:
+    next_change(db)
+    find_assessment(db, caller, assessment_id)
+    sounds.delete_annotation(db, assessment_id)
+    db.commit()
+
+
+def _tallies(
+    db: Db, wanted: SoundsQuery, *conditions: ColumnElement[bool]
+) -> dict[str, list[Tally]]:
+    chosen = sounds.recorded(wanted.exercise, wanted.recorded_after, wanted.recorded_before)
+    return sounds.tallies_by_learner(db, *conditions, *chosen, source=wanted.source)
+
+
+def _shared_problems(counts: dict[str, Counts]) -> list[SharedProblem]:
+    own_weakest = {
+        learner: {sound.phone for sound in weakest_sounds(own)} for learner, own in counts.items()
+    }
+    return [
+        SharedProblem(
+            **dict(sound),
+            learners=[learner for learner, own in own_weakest.items() if sound.phone in own],
+        )
+        for sound in weakest_sounds(sum(counts.values(), Tally().counts))
+    ]
+
+
+def _groups(counts: dict[str, Counts]) -> list[Cluster]:
+    from wellheard.sensitivity.clusters import cluster_speakers  # SciPy is slow to import.
+
+    known = {
+        learner: own
+        for learner, own in counts.items()
+        if confusions(own).sum() >= FEWEST_ERRORS_TO_GROUP
+    }
+    groups = cluster_speakers(known)
+    return groups if len(groups) > 1 else []

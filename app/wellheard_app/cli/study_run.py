@@ -1,0 +1,188 @@
+"""The three steps of `wellheard study`: read the files, listen to the recordings, conclude."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+from rich.text import Text
+
+from wellheard.audio import decode
+from wellheard.errors import WellheardError
+from wellheard.sensitivity import inputs
+from wellheard.sensitivity.costs import default_costs, read_costs, write_costs
+from wellheard.sensitivity.l2arctic import read_corpus
+from wellheard.sensitivity.observations import Evidence
+from wellheard.sensitivity.page import SOURCE_NAMES, render_page
+from wellheard.sensitivity.results import Study
+from wellheard.sensitivity.tables import study_tables, transcripts_table
+from wellheard_app.settings import load_settings
+
+if TYPE_CHECKING:
+    from wellheard.assessor import Assessor
+
+    from wellheard.sensitivity.listener import Recogniser
+
+NOTES_SHOWN = 10
+LINES_OF_PROGRESS = 10
+
+
+class StudyRun:
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._messages = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
+        self._evidence = Evidence()
+        self._recordings: list[inputs.Recording] = []
+        self._prompts: list[str] = []
+        self._costs = default_costs()
+        self._model: str | None = None
+
+    def read(
+        self,
+        l2arctic: Path | None,
+        recordings: Path | None,
+        annotations: Path | None,
+        prompts: Path | None,
+        costs: Path | None,
+    ) -> None:
+        if l2arctic:
+            with _naming(l2arctic):
+                self._recordings, self._prompts = read_corpus(l2arctic, self._evidence)
+        if recordings:
+            with _naming(recordings):
+                self._recordings = inputs.read_recordings(recordings, self._evidence)
+            self._prompts += [recording.text for recording in self._recordings]
+        if annotations:
+            with _naming(annotations):
+                inputs.read_annotations(annotations, self._evidence)
+        if prompts:
+            with _naming(prompts):
+                self._prompts = inputs.read_prompts(prompts)
+        if costs:
+            with _naming(costs):
+                self._costs = read_costs(costs.read_bytes())
+
+    def listen(self, model: str | None, *, exact: bool, listener_only: bool) -> None:
+        if not self._recordings:
+            return
+        from wellheard.sensitivity.listening import Machines
+
+        # A folder that cannot be written should stop the run now, not after an hour.
+        self._write({"alignment-costs.csv": write_costs(self._costs)})
+        name = model or load_settings().listener_model
+        if model or not all(recording.heard for recording in self._recordings):
+            self._model = name
+
+        def transcribe(path: Path) -> str:
+            samples = decode(path)
+            return _recogniser(name, exact).transcribe(samples)
+
+        machines = Machines(
+            transcribe,
+            None if listener_only else lambda path, text: _assessor().assess(path, text),
+            self._costs,
+        )
+        try:
+            for place in self._with_progress(len(self._recordings)):
+                self._recordings[place] = machines.listen(self._recordings[place], self._evidence)
+        finally:
+            # Even after Ctrl-C, so that the work so far need not be done again.
+            table = transcripts_table(self._recordings, self._evidence.first_languages)
+            self._write({"transcripts.csv": table})
+
+    def conclude(self, k: int | None, *, raw_counts: bool, seed: int, as_json: bool) -> None:
+        from wellheard.sensitivity.study import run_study
+
+        if not self._evidence.observations:
+            cause = next(iter(self._evidence.notes), "The files have no rows.")
+            raise WellheardError("nothing_to_study", f"There is nothing to study. {cause}")
+        with self._messages.status("Clustering and mapping the speakers"):
+            study = run_study(
+                self._evidence,
+                self._prompts,
+                model=self._model,
+                k=k,
+                raw_counts=raw_counts,
+                seed=seed,
+            )
+        for note in study.notes[:NOTES_SHOWN]:
+            self._messages.print(note)
+        if len(study.notes) > NOTES_SHOWN:
+            self._messages.print(f"The results have {len(study.notes) - NOTES_SHOWN} more notes.")
+        document = study.model_dump_json().encode()
+        if as_json:
+            typer.echo(document)
+        else:
+            Console(highlight=False).print(_summary(study))
+        if self._folder:
+            page = render_page(study).encode()
+            self._write({**study_tables(study), "study.json": document, "study.html": page})
+            self._messages.print(f"Open {self._folder / 'study.html'}; the tables are beside it.")
+
+    def _with_progress(self, total: int) -> Iterator[int]:
+        """A bar on a terminal, and a few lines in a log."""
+        if self._messages.is_terminal:
+            columns = *Progress.get_default_columns(), MofNCompleteColumn()
+            with Progress(*columns, console=self._messages, transient=True) as progress:
+                yield from progress.track(range(total), description="Listening")
+            return
+        for place in range(total):
+            yield place
+            if (total - place - 1) % max(1, total // LINES_OF_PROGRESS) == 0:
+                self._messages.print(f"Listened to {place + 1} of {total} recordings.")
+
+    def _write(self, files: dict[str, bytes]) -> None:
+        if self._folder:
+            with _naming(self._folder):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                for name, content in files.items():
+                    (self._folder / name).write_bytes(content)
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except WellheardError as error:
+        raise WellheardError(error.code, f"{path}: {error}") from None
+    except OSError as error:
+        raise WellheardError("file_error", f"{error.filename or path}: {error.strerror}.") from None
+
+
+@cache
+def _recogniser(model: str, exact: bool) -> "Recogniser":
+    from wellheard.acoustics.runtime import choose_device
+    from wellheard.sensitivity.listener import Recogniser
+
+    return Recogniser(model, choose_device(load_settings().device), "float32" if exact else None)
+
+
+@cache
+def _assessor() -> "Assessor":
+    from wellheard.assessor import Assessor
+
+    settings = load_settings()
+    return Assessor(device=settings.device, encoder_model=settings.encoder_model)
+
+
+def _summary(study: Study) -> Table:
+    names = [SOURCE_NAMES[source] for source in study.sources]
+    title = "The weakest sounds: how often each was recognised, and its commonest substitute"
+    table = Table("Group", "Sound", *names, title=title)
+    rates = {(row.group, row.phone, row.source): row for row in study.phones}
+    for group, phones in study.weakest.items():
+        for place, phone in enumerate(phones[:3]):
+            cells = [
+                f"{rate.recognition_rate:5.1f}% of {rate.count:<4} {rate.substitute or ''}"
+                if (rate := rates.get((group, phone, source)))
+                else ""
+                for source in study.sources
+            ]
+            table.add_row(Text("" if place else group), phone, *cells)
+        table.add_section()
+    return table

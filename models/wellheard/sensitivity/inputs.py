@@ -1,0 +1,61 @@
+"""A study's CSV files: recordings, annotations and prompts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from wellheard.sensitivity.annotations import AnnotationError, tally_annotation
+from wellheard.sensitivity.observations import Evidence, Observation
+from wellheard.spreadsheet import Row, RowError, read_table
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    speaker: str
+    utterance: str
+    text: str
+    heard: str = ""
+    """The recogniser's transcript, once there is one."""
+
+
+def read_recordings(file: Path, evidence: Evidence) -> list[Recording]:
+    """Paths are relative to the file's folder. First languages are added to the evidence."""
+    columns = ("path", "speaker", "text"), ("first_language", "utterance", "heard")
+    recordings = []
+    for row in read_table(file.read_bytes(), *columns):
+        path = file.parent / _filled(row, "path").replace("\\", "/")
+        speaker, utterance = _speaker(row, evidence), row["utterance"] or path.stem
+        recordings.append(Recording(path, speaker, utterance, _filled(row, "text"), row["heard"]))
+    return recordings
+
+
+def read_annotations(file: Path, evidence: Evidence) -> None:
+    columns = ("speaker", "canonical", "perceived"), ("first_language", "utterance")
+    for row in read_table(file.read_bytes(), *columns):
+        try:
+            tally = tally_annotation(row["canonical"], row["perceived"])
+        except AnnotationError as error:
+            raise RowError(row.line, error.message) from None
+        speaker = _speaker(row, evidence)
+        evidence.observations.append(Observation(speaker, row["utterance"], "human", tally))
+
+
+def read_prompts(file: Path) -> list[str]:
+    return [row["text"] for row in read_table(file.read_bytes(), ("text",)) if row["text"]]
+
+
+def _speaker(row: Row, evidence: Evidence) -> str:
+    speaker, language = _filled(row, "speaker"), row["first_language"]
+    if language and not evidence.set_first_language(speaker, language):
+        raise RowError(
+            row.line,
+            f"The first language of {speaker} is {language} here, "
+            f"but {evidence.group_of(speaker)} elsewhere.",
+        )
+    return speaker
+
+
+def _filled(row: Row, column: str) -> str:
+    if not row[column]:
+        raise RowError(row.line, f"The {column} is missing.")
+    return row[column]

@@ -1,0 +1,64 @@
+"""The machine listener: a CTC recogniser with no language model, which spells what it hears."""
+
+from typing import Any
+
+import torch
+from transformers import AutoFeatureExtractor, AutoModelForCTC, AutoTokenizer
+
+from wellheard.acoustics.runtime import Precision, accelerate, fastest_precision, load_pretrained
+from wellheard.acoustics.speech import Samples, isolate_speech
+from wellheard.audio import SAMPLE_RATE
+from wellheard.errors import ModelError
+from wellheard.phones.text import TextWord
+from wellheard.report import Listener
+from wellheard.sensitivity.alignment import compare_transcript
+from wellheard.sensitivity.balancing import balance
+from wellheard.sensitivity.convolutions import speed_up_convolutions
+
+# Other architectures may reach into their layers' weights, so they run as published.
+ACCELERATED_TYPES = ("wav2vec2", "hubert")
+
+
+class Recogniser:
+    def __init__(self, model: str, device: torch.device, precision: Precision | None = None):
+        self.name = model
+        self.device = device
+        self.model: Any = load_pretrained(AutoModelForCTC, model).requires_grad_(False)
+        self.features = load_pretrained(AutoFeatureExtractor, model)
+        self.tokenizer = load_pretrained(AutoTokenizer, model)
+        if self.features.sampling_rate != SAMPLE_RATE:
+            raise ModelError(
+                "model_unsuitable",
+                f"The model {model} takes audio at {self.features.sampling_rate} Hz, "
+                f"and Wellheard gives it {SAMPLE_RATE} Hz.",
+            )
+        accelerate(self.model, device, "float32")
+        if self.model.config.model_type in ACCELERATED_TYPES:
+            self._accelerate(precision or fastest_precision(device))
+
+    def listen(self, samples: Samples, words: list[TextWord]) -> Listener:
+        return compare_transcript(words, self.transcribe(samples), self.name)
+
+    def transcribe(self, samples: Samples) -> str:
+        """Windows end in pauses and last at most 10 s, so time and memory follow the length."""
+        speech = isolate_speech(samples)
+        parts = map(self._transcribe_window, speech.windows if speech else [])
+        return " ".join(" ".join(parts).split())
+
+    @torch.no_grad()
+    def _transcribe_window(self, window: Samples) -> str:
+        inputs = self.features(window, sampling_rate=SAMPLE_RATE, return_tensors="pt")
+        tokens = self.model(**inputs.to(self.device)).logits[0].argmax(dim=-1)
+        text: str = self.tokenizer.decode(tokens.tolist())
+        # Skipping these while decoding would skip the blank too, and merge double letters.
+        for special in self.tokenizer.all_special_tokens:
+            text = text.replace(special, " ")
+        return text
+
+    @torch.no_grad()
+    def _accelerate(self, precision: Precision) -> None:
+        if self.device.type == "cpu":
+            speed_up_convolutions(self.model.base_model)
+        if precision == "int8":
+            balance(self.model, self._transcribe_window)
+        accelerate(self.model, self.device, precision)
