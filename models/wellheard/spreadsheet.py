@@ -38,7 +38,9 @@ class Row:
     line: int
     """The row's number as a spreadsheet shows it, from 1."""
     cells: dict[str, str]
-    overflows: bool = False
+    first: str
+    """The first filled cell, whatever its column: the row's label in a grid."""
+    overflows: bool
 
     def __getitem__(self, column: str) -> str:
         """The cell's text, trimmed; empty if the cell, or an optional column, is missing."""
@@ -59,7 +61,9 @@ class Row:
         return float(text.replace(",", "."))
 
 
-def read_table(data: bytes, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+def read_table(
+    data: bytes, required: Sequence[str], optional: Sequence[str] = (), max_rows: int | None = None
+) -> list[Row]:
     """The rows under the header that names the required columns, such as `first_language`.
 
     Titles above the header, blank rows, repeats of the header and other columns are left out.
@@ -69,11 +73,14 @@ def read_table(data: bytes, required: Sequence[str], optional: Sequence[str] = (
     delimiter, header_line, header = _find_header(text, wanted)
     columns = _locate_columns(header, wanted, required)
     width = _filled_width(header)
-    rows = []
+    rows: list[Row] = []
     for line, cells in islice(_records(text, delimiter), header_line, None):
-        if any(cells) and cells != header:
-            named = {name: cells[index] for name, index in columns.items() if index < len(cells)}
-            rows.append(Row(line, named, overflows=_overflows(cells, header, width)))
+        if not any(cells) or cells == header:
+            continue
+        if len(rows) == max_rows:
+            raise SpreadsheetError("too_many_rows", f"The table has over {max_rows:,} rows.")
+        named = {name: cells[index] for name, index in columns.items() if index < len(cells)}
+        rows.append(Row(line, named, next(filter(None, cells)), _overflows(cells, header, width)))
     return rows
 
 

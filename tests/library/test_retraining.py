@@ -18,7 +18,7 @@ from wellheard.scoring.retraining.retrain import Model, fold_of, retrain
 
 
 def refit(recordings, method="shrinkage", current=None):
-    return retrain(recordings, current or Model(MODEL), MODEL, "new", method)
+    return retrain(recordings, current or Model(MODEL), MODEL, method)
 
 
 def score(model, measures):

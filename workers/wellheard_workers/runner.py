@@ -13,13 +13,19 @@ from wellheard.report import Report
 from wellheard_app.store import Store, assessments, health, jobs, queue, results
 from wellheard_app.store.changes import next_change
 from wellheard_app.store.tables import Assessment, Job, Ticket, now
+from wellheard_workers.extraction import run_extraction
 from wellheard_workers.jobs import Finished, Handler, JobContext
+from wellheard_workers.retraining import run_retraining
 from wellheard_workers.study import study
 
 if TYPE_CHECKING:
     from wellheard import Assessor
 
-HANDLERS: dict[str, Handler] = {"study": study}
+HANDLERS: dict[str, Handler] = {
+    "retrain": run_retraining,
+    "extract": run_extraction,
+    "study": study,
+}
 OUTAGE_PAUSE_SECONDS = 5
 COMMIT_TRIES = 60
 

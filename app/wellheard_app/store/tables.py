@@ -223,7 +223,9 @@ class Model(Table):
     version: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(unique=True)
     regression: Mapped[Document]
-    statistics: Mapped[Document | None]
+    statistics: Mapped[Document | None] = mapped_column(deferred=True)
+    folds: Mapped[Document | None] = mapped_column(deferred=True)
+    """Its copies from cross-validation, each fitted without some of the learners."""
     created_at: Mapped[Now]
 
 

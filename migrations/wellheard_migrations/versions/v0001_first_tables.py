@@ -61,6 +61,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("regression", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("statistics", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("folds", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("version", name=op.f("pk_models")),
         sa.UniqueConstraint("name", name=op.f("uq_models_name")),

@@ -23,15 +23,36 @@ class Candidate:
     raters: frozenset[str] = frozenset()
 
 
-def choose_batch(
+def plan_session(
     candidates: Sequence[Candidate], model: Regression, rater: str, size: int
+) -> tuple[list[int], list[int]]:
+    """The positions of the practice recordings, and of those to rate.
+
+    Practice uses recordings that the rater has already rated, once there are enough, so that
+    none is kept from being rated for good.
+    """
+    done = [index for index, candidate in enumerate(candidates) if rater in candidate.raters]
+    pool = done if len(done) >= len(PRACTICE_QUANTILES) else list(range(len(candidates)))
+    if len(candidates) < 2 * len(PRACTICE_QUANTILES):
+        pool = done
+    practice = [pool[place] for place in choose_practice([candidates[i] for i in pool], model)]
+    return practice, choose_batch(candidates, model, rater, size, excluded=practice)
+
+
+def choose_batch(
+    candidates: Sequence[Candidate],
+    model: Regression,
+    rater: str,
+    size: int,
+    excluded: Sequence[int] = (),
 ) -> list[int]:
     """The positions of the recordings whose ratings would teach the model most, best first.
 
     Each in turn is the one that most cuts the model's uncertainty, averaged over all the
     candidates (a greedy Bayesian I-optimal design).
     """
-    available = np.array([rater not in candidate.raters for candidate in candidates])
+    available = np.array([rater not in candidate.raters for candidate in candidates], dtype=bool)
+    available[list(excluded)] = False
     is_rated = np.array([bool(candidate.raters) for candidate in candidates])
     if not available.any():
         return []

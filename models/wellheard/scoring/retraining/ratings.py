@@ -118,7 +118,7 @@ def rater_offsets(rated: RatedSet, model: Regression, regulars: NDArray[np.intp]
     between = sparse.hstack([sparse.csr_array(design), shares], format="csr")
     weighted = sparse.diags_array(1 / (UNMEASURED_VARIANCE + 1 / counts)) @ between
     precision = (between.T @ weighted).toarray()
-    evidence = weighted.T @ (means - design @ parameters(model))
+    evidence = np.asarray(weighted.T @ (means - design @ parameters(model)))
 
     # Within a recording: ratings differ only by their raters' offsets.
     split = design.shape[1]

@@ -70,7 +70,6 @@ def retrain(
     recordings: Sequence[RatedRecording],
     current: Model,
     default: Regression,
-    name: str,
     method: Method = "shrinkage",
 ) -> Retrained:
     """The default supplies any measure that the current model lacks."""
@@ -84,7 +83,7 @@ def retrain(
 
     misses = rated.scores.data - held_out.scores[rated.recording_of_rating]
     details = {
-        "name": name,
+        "name": "retrained",
         "fitted_on": f"{statistics.ratings} ratings of {statistics.recordings} recordings "
         f"by {statistics.learners} learners",
         "residual_error": float(np.sqrt(np.mean(misses**2))),
