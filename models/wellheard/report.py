@@ -109,6 +109,8 @@ class Listener(Part):
     model: str
     transcript: str
     word_error_rate: float = Field(description="Percent of the text's words")
+    word_count: int = Field(description="The text's words, with numbers spelt out")
+    word_errors: int = Field(description="Words substituted, dropped or added")
     alignment: list[PhonePair]
 
 
