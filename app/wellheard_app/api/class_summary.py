@@ -1,6 +1,6 @@
 """How a class is doing, for polling and for a spreadsheet. All scores come from the live model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from statistics import fmean
 from typing import Annotated
@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from wellheard.measures.catalogue import MEASURES
 from wellheard.scoring.regression import Regression
+from wellheard.sensitivity.counts import Counts
 from wellheard.sensitivity.rates import PhoneRate, weakest_sounds
 from wellheard.spreadsheet import write_table
 from wellheard_app.api.dependencies import Db, Staff
@@ -19,8 +20,6 @@ from wellheard_app.api.etags import answer_if_changed
 from wellheard_app.api.schemas import NOT_MODIFIED, Schema
 from wellheard_app.store import classes, progress
 from wellheard_app.store.models import live_regression
-from wellheard_app.store.sounds import counts_by_learner
-from wellheard_app.store.tables import Assessment
 
 MIN_SCORES_FOR_TREND = 4
 WEAK_SOUNDS = 3
@@ -71,25 +70,28 @@ def get_class_summary(
     ] = None,
 ) -> Response:
     """Each learner's latest score, trend and weakest sounds. Cheap to poll."""
-    found = classes.find_class(db, caller, class_id)
-    model = live_regression(db)
     # Read before the results, so that what commits in between is sent twice and not never.
-    members = classes.members(db, class_id)
-    newest = max((member.change for member in members), default=0)
+    state = classes.class_state(db, caller, class_id)
+    model = live_regression(db)
 
     def summarise() -> ClassSummary:
-        seen = _seen(since, newest, model)
+        members = classes.members(db, class_id)
+        seen = _seen(since, state.last_change, model)
         changed = [member for member in members if member.change > seen]
+        sounds = progress.recent_sounds(db, class_id, [member.id for member in changed])
         return ClassSummary(
-            id=found.id,
-            name=found.name,
+            id=class_id,
+            name=state.name,
             model=model.name,
-            cursor=f"{newest}_{model.name}",
+            cursor=f"{state.last_change}_{model.name}",
             members=[member.id for member in members],
-            learners=_summarise(db, class_id, changed, model),
+            learners=[
+                _summarise(member, progress.recent_scored(db, class_id, member.id), counts, model)
+                for member, counts in zip(changed, sounds, strict=True)
+            ],
         )
 
-    return answer_if_changed(request, repr((found.name, model.name, members)), summarise)
+    return answer_if_changed(request, repr((state, model.name, model.extractor)), summarise)
 
 
 @router.get("/export", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
@@ -108,32 +110,27 @@ def _seen(cursor: str | None, newest: int, model: Regression) -> int:
 
 
 def _summarise(
-    db: Session, class_id: str, members: list[classes.Member], model: Regression
-) -> list[LearnerSummary]:
-    summaries = []
-    for member in members:
-        recent = progress.recent_scored(db, class_id, member.id)
-        scored = [
-            Latest(assessment=row.id, recorded_at=row.recorded_at, score=score)
-            for row in recent
-            if (score := progress.rescore(model, row.measures, row.extractor)) is not None
-        ]
-        scores = [each.score for each in scored]
-        lately = Assessment.id.in_(progress.recent_ids(db, class_id, member.id))
-        counts = counts_by_learner(db, lately).get(member.id)
-        summaries.append(
-            LearnerSummary(
-                id=member.id,
-                name=member.name,
-                first_language=member.first_language,
-                latest=scored[-1] if scored else None,
-                recent_scores=scores,
-                trend=_trend(scores),
-                left_out=len(recent) - len(scored),
-                weak_sounds=[] if counts is None else weakest_sounds(counts, WEAK_SOUNDS),
-            )
-        )
-    return summaries
+    member: classes.Member,
+    recent: Sequence[progress.Measured],
+    counts: Counts | None,
+    model: Regression,
+) -> LearnerSummary:
+    scored = [
+        Latest(assessment=row.id, recorded_at=row.recorded_at, score=score)
+        for row in recent
+        if (score := progress.rescore(model, row.measures, row.extractor)) is not None
+    ]
+    scores = [each.score for each in scored]
+    return LearnerSummary(
+        id=member.id,
+        name=member.name,
+        first_language=member.first_language,
+        latest=scored[-1] if scored else None,
+        recent_scores=scores,
+        trend=_trend(scores),
+        left_out=len(recent) - len(scored),
+        weak_sounds=[] if counts is None else weakest_sounds(counts, WEAK_SOUNDS),
+    )
 
 
 def _trend(scores: list[float]) -> float | None:

@@ -1,8 +1,22 @@
 """Classes, and the learners in them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Row, and_, delete, exists, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Row,
+    Select,
+    and_,
+    bindparam,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    update,
+)
 from sqlalchemy.orm import Session
 
 from wellheard_app.errors import Problem, not_found
@@ -17,6 +31,19 @@ from wellheard_app.store.database import upsert
 from wellheard_app.store.tables import Assessment, Class, Enrolment, Learner, TeacherClass
 
 Member = Row[str, str | None, str | None, int]
+
+_MEMBERS = (
+    select(Learner.id, Learner.name, Learner.first_language, Learner.change)
+    .join(Enrolment)
+    .where(Enrolment.class_id == bindparam("class_id"))
+    .order_by(Learner.id)
+)
+
+
+class ClassState(NamedTuple):
+    name: str | None
+    size: int
+    last_change: int
 
 
 def list_classes(session: Session, principal: Principal) -> Sequence[Class]:
@@ -55,10 +82,29 @@ def delete_class(session: Session, principal: Principal, class_id: str) -> None:
     session.delete(found)
 
 
+def class_state(session: Session, principal: Principal, class_id: str) -> ClassState:
+    """All that an idle poll reads. Any change to the class's summary changes one of these."""
+    query = _state_query(Principal(principal.role, teacher_id=principal.teacher_id))
+    if state := session.connection().execute(query, {"class_id": class_id}).first():
+        return ClassState(*state)
+    raise not_found("class")
+
+
+# Building the query costs several times what running it does.
+@lru_cache(maxsize=1024)
+def _state_query(principal: Principal) -> Select[str | None, int, int]:
+    # As a join, Postgres would read every learner until there were several thousand.
+    change = select(Learner.change).where(Learner.id == Enrolment.learner_id).scalar_subquery()
+    return (
+        select(Class.name, func.count(Enrolment.learner_id), func.coalesce(func.max(change), 0))
+        .outerjoin_from(Class, Enrolment)
+        .where(Class.id == bindparam("class_id"), visible_classes(principal))
+        .group_by(Class.id)
+    )
+
+
 def members(session: Session, class_id: str) -> Sequence[Member]:
-    learners = select(Learner.id, Learner.name, Learner.first_language, Learner.change)
-    enrolled = learners.join(Enrolment).where(Enrolment.class_id == class_id)
-    return session.execute(enrolled.order_by(Learner.id)).all()
+    return session.execute(_MEMBERS, {"class_id": class_id}).all()
 
 
 def recorded_for(*class_ids: str) -> ColumnElement[bool]:

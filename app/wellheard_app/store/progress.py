@@ -3,15 +3,18 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Row, and_, bindparam, or_, select
+from sqlalchemy import ColumnElement, Row, and_, bindparam, case, false, select, true
 from sqlalchemy.orm import Session
 
 from wellheard.scoring.regression import Regression
-from wellheard_app.store.tables import Assessment, Document, Learner
+from wellheard.sensitivity.counts import Counts
+from wellheard_app.store.sounds import counts_by_learner
+from wellheard_app.store.tables import Assessment, Document, Learner, SoundCounts
 
 RECENT_SCORES = 10
 RECENT_RECORDINGS = 30
 EXERCISES_LOOK_BACK = 1000
+LEARNERS_PER_QUERY = 50
 
 Measured = Row[str, datetime, str | None, str | None, Document | None]
 
@@ -29,7 +32,8 @@ _SCORED = (
 )
 _MEMBERS_WORK = and_(
     Assessment.learner_id == bindparam("learner_id"),
-    or_(Assessment.class_id == bindparam("class_id"), Assessment.class_id.is_(None)),
+    # This class or none. Given an OR, Postgres would read all the learner's and class's rows.
+    case((Assessment.class_id != bindparam("class_id"), false()), else_=true()),
 )
 _RECENT_SCORED = _SCORED.where(_MEMBERS_WORK).limit(RECENT_SCORES)
 _RECENT_MEASURED = (
@@ -63,9 +67,19 @@ def recent_scored(session: Session, class_id: str, learner_id: str) -> Sequence[
     return session.execute(_RECENT_SCORED, names).all()[::-1]
 
 
-def recent_ids(session: Session, class_id: str, learner_id: str) -> Sequence[str]:
-    """Single words are included: they have sounds, though no score."""
-    return session.scalars(_RECENT_MEASURED, {"class_id": class_id, "learner_id": learner_id}).all()
+def recent_sounds(
+    session: Session, class_id: str, learner_ids: Sequence[str]
+) -> Iterator[Counts | None]:
+    """Each learner's confusions lately. Single words count: they have sounds, though no score."""
+    for start in range(0, len(learner_ids), LEARNERS_PER_QUERY):
+        some = learner_ids[start : start + LEARNERS_PER_QUERY]
+        recent: list[str] = []
+        for learner_id in some:
+            names = {"class_id": class_id, "learner_id": learner_id}
+            recent += session.scalars(_RECENT_MEASURED, names)
+        # Named on both sides of the join, so that neither table is read whole.
+        wanted = Assessment.id.in_(recent), SoundCounts.assessment_id.in_(recent)
+        yield from map(counts_by_learner(session, *wanted).get, some)
 
 
 def all_scored(session: Session, wanted: ColumnElement[bool]) -> Iterator[Row[Assessment, Learner]]:

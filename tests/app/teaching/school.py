@@ -10,7 +10,7 @@ from wellheard.scoring.regression import default_regression
 from wellheard_app.store.changes import next_change
 from wellheard_app.store.tables import Assessment, Learner
 
-NO_ASSESSOR = SimpleNamespace(batch_size=1)
+NO_ASSESSOR = SimpleNamespace(batch_size=1, listener_model="none")
 
 
 def report_of(measures, **fields):
