@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement
 
 from wellheard.phones.inventory import IPA
 from wellheard.sensitivity.counts import LABELS, UNNAMED, Counts, Source, Tally, confusions
@@ -15,10 +15,11 @@ from wellheard_app.api.dependencies import Admin, Anyone, Db, Staff
 from wellheard_app.api.schemas import Id, Schema, Time
 from wellheard_app.errors import not_found
 from wellheard_app.store import sounds, tables
-from wellheard_app.store.access import visible_assessments, visible_classes, visible_learners
+from wellheard_app.store.access import visible_assessments
 from wellheard_app.store.assessments import find_assessment
 from wellheard_app.store.changes import next_change
-from wellheard_app.store.tables import Assessment, Class, Learner
+from wellheard_app.store.classes import find_class, find_learner, recorded_for
+from wellheard_app.store.tables import Assessment
 
 MAX_ANNOTATION_CHARACTERS = 100_000
 # With fewer, a learner's place among the groups would be chance.
@@ -77,8 +78,7 @@ def get_learner_sounds(
     caller: Anyone, db: Db, learner_id: str, wanted: Annotated[SoundsQuery, Query()]
 ) -> LearnerSounds:
     """A learner's confusion matrix and weakest sounds."""
-    if not db.scalar(select(Learner.id).where(Learner.id == learner_id, visible_learners(caller))):
-        raise not_found("learner")
+    find_learner(db, caller, learner_id)
     theirs = Assessment.learner_id == learner_id, visible_assessments(caller)
     tallies = _tallies(db, wanted, *theirs).get(learner_id, [])
     total = Tally.total(tallies)
@@ -101,9 +101,8 @@ def get_class_sounds(
     caller: Staff, db: Db, class_id: str, wanted: Annotated[SoundsQuery, Query()]
 ) -> ClassSounds:
     """A class's shared problems, and its groups of learners with like errors."""
-    if not db.scalar(select(Class.id).where(Class.id == class_id, visible_classes(caller))):
-        raise not_found("class")
-    tallies = _tallies(db, wanted, sounds.work_of_class(class_id))
+    find_class(db, caller, class_id)
+    tallies = _tallies(db, wanted, recorded_for(class_id))
     counts = {learner: Tally.total(own).counts for learner, own in sorted(tallies.items())}
     return ClassSounds(
         class_id=class_id,

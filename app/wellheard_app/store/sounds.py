@@ -3,13 +3,13 @@
 from collections import defaultdict
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, and_, delete, or_, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from wellheard.report import Report
 from wellheard.sensitivity.annotations import tally_annotation
 from wellheard.sensitivity.counts import Counts, Source, Tally, tally_listener, tally_report
-from wellheard_app.store.tables import Annotation, Assessment, Enrolment, SoundCounts, now
+from wellheard_app.store.tables import Annotation, Assessment, SoundCounts, now
 
 
 def save_report_counts(session: Session, assessment_id: str, report: Report) -> None:
@@ -51,14 +51,6 @@ def save_annotation(
 def delete_annotation(session: Session, assessment_id: str) -> None:
     session.execute(delete(Annotation).filter_by(assessment_id=assessment_id))
     session.execute(delete(SoundCounts).filter_by(assessment_id=assessment_id, source="human"))
-
-
-def work_of_class(class_id: str) -> ColumnElement[bool]:
-    """Its members' assessments, but for those made in another class."""
-    return and_(
-        Assessment.learner_id.in_(select(Enrolment.learner_id).filter_by(class_id=class_id)),
-        or_(Assessment.class_id == class_id, Assessment.class_id.is_(None)),
-    )
 
 
 def recorded(

@@ -14,6 +14,7 @@ from wellheard.sensitivity.observations import Evidence, Observation
 from wellheard.sensitivity.results import Study
 from wellheard_app.store import sounds
 from wellheard_app.store.changes import next_change
+from wellheard_app.store.classes import recorded_for
 from wellheard_app.store.tables import (
     Assessment,
     Document,
@@ -46,7 +47,7 @@ class StudyPlan(BaseModel):
         return and_(
             Assessment.learner_id.is_not(None),
             Assessment.created_at <= self.started_at,
-            sounds.work_of_class(self.class_id) if self.class_id else true(),
+            recorded_for(self.class_id) if self.class_id else true(),
             *sounds.recorded(self.exercise, self.recorded_after, self.recorded_before),
         )
 

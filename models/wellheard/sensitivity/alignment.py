@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -72,8 +72,9 @@ def _spell_out(words: Sequence[TextWord], other_side: str) -> list[SpokenWord]:
     spoken = []
     for word in words:
         reading = word.readings[0]
-        if len(word.readings) > 1:
-            shared = [way for way in word.readings if f" {way.replace('.', '')} " in other_side]
+        if len(word.readings) > 1 or "-" in reading:
+            ways = (way.replace("-", joint) for way in word.readings for joint in ("-", " ", ""))
+            shared = [way for way in ways if f" {way.replace('.', '')} " in other_side]
             reading = max(shared, key=len, default=reading)
         if reading == word.readings[0] and " " not in reading:
             parts = [(reading, word.pronunciations)]
@@ -108,8 +109,8 @@ def _pieces(
         for here, there in pairs:
             if block.tag == "equal":
                 theirs[there] = ours[here]
-            elif _sounds_alike(expected[here], theirs[there]):
-                ours[here] = theirs[there]
+            else:
+                ours[here], theirs[there] = _closest(expected[here], heard[there])
         if block.tag == "equal":
             for here, there in pairs[ANCHOR_WORDS - 1 :: ANCHOR_WORDS * 3]:
                 yield _joined(ours[our_start:here]), _joined(theirs[their_start:there])
@@ -117,16 +118,22 @@ def _pieces(
     yield _joined(ours[our_start:]), _joined(theirs[their_start:])
 
 
-def _sounds_alike(word: SpokenWord, phones: Phones) -> bool:
-    """As "read" and "reed" do. A weak form that drops a sound, as "is" for "his", does not."""
-    return len(phones) == len(word.pronunciations[0]) and phones in word.pronunciations
+def _closest(expected: SpokenWord, heard: SpokenWord) -> tuple[Phones, Phones]:
+    """The likest pronunciations of two words, so that "an" for "and" is not a wrong vowel too."""
+    pairs = product(_full_forms(expected), _full_forms(heard))
+    return min(pairs, key=lambda pair: Levenshtein.distance(*pair))
+
+
+def _full_forms(word: SpokenWord) -> list[Phones]:
+    """No weak form that drops a sound, since "is" for "his" has lost one."""
+    return [phones for phones in word.pronunciations if len(phones) == len(word.pronunciations[0])]
 
 
 def _joined(words: list[Phones]) -> Phones:
     return tuple(chain.from_iterable(words))
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@njit(cache=True)
 def _wagner_fischer(
     expected: NDArray[np.int8], heard: NDArray[np.int8], costs: Costs
 ) -> NDArray[np.int8]:

@@ -26,6 +26,8 @@ SAMPLE_SIZE = 1500
 NEARLY_BEST = 0.95
 SHUFFLES = 99
 SHUFFLED_SPEAKERS = 100
+SHUFFLED_ERRORS = 10_000
+FEWEST_TO_SPLIT = 4
 TELLING_CONFUSIONS = 5
 TELLING_Z = 2.5
 
@@ -59,14 +61,13 @@ def cluster_speakers(
 def speaker_vectors(stack: Counts, *, raw_counts: bool = False) -> Vectors:
     """One row for each speaker's matrix, on its principal axes.
 
-    Raw counts mostly tell how much a speaker read. By default only errors count, square roots
-    keep the common phones from drowning the rest, and every speaker has the same weight.
+    Raw counts mostly tell how much a speaker read, so by default only their errors' leaning counts.
     """
     if raw_counts:
         vectors = stack[..., :UNNAMED].reshape(len(stack), -1).astype(float)
+        vectors -= vectors.mean(axis=0)
     else:
-        vectors = _unit_roots(confusions(stack).reshape(len(stack), -1))
-    vectors -= vectors.mean(axis=0)
+        vectors = _leanings(confusions(stack).reshape(len(stack), -1))
     if len(vectors) <= DIMENSIONS:
         return vectors
     vectors = vectors[:, vectors.any(axis=0) | (np.arange(vectors.shape[1]) < DIMENSIONS)]
@@ -75,27 +76,34 @@ def speaker_vectors(stack: Counts, *, raw_counts: bool = False) -> Vectors:
     return projected
 
 
-def _unit_roots(errors: Counts) -> Vectors:
-    roots: Vectors = np.sqrt(errors / errors.sum(axis=1, keepdims=True).clip(min=1))
-    return roots
+def _leanings(errors: Counts) -> Vectors:
+    """The direction in which each speaker's mix of errors departs from the average mix.
+
+    Square roots keep the commonest errors from drowning the rest. Dropping the distance keeps a
+    speaker with few errors, whose mix is noisy, from becoming a cluster of one.
+    """
+    roots = np.sqrt(errors / errors.sum(axis=1, keepdims=True).clip(min=1))
+    roots -= roots.mean(axis=0)
+    directions: Vectors = roots / np.linalg.norm(roots, axis=1, keepdims=True).clip(min=1e-6)
+    return directions
 
 
 def _differ(stack: Counts, random: np.random.Generator) -> bool:
-    """Whether speakers spread further along their main axis than when errors are dealt out anew."""
+    """Whether speakers' mixes of errors differ more than when the errors are dealt out anew."""
     errors = confusions(random.permutation(stack)[:SHUFFLED_SPEAKERS])
     errors = errors.reshape(len(errors), -1)
-    errors = errors[np.ix_(errors.any(axis=1), errors.any(axis=0))]
-    if len(errors) < 4:
+    if np.count_nonzero(errors.any(axis=1)) < FEWEST_TO_SPLIT:
         return False
+    each_error = np.repeat(np.arange(errors.size), errors.ravel())
+    speakers, kinds = np.divmod(random.permutation(each_error)[:SHUFFLED_ERRORS], errors.shape[1])
 
-    def spread(rows: Counts) -> float:
-        vectors = _unit_roots(rows)
-        vectors -= vectors.mean(axis=0)
-        return float(np.linalg.eigvalsh(vectors @ vectors.T)[-1])
+    def concentration(kinds: Labels) -> float:
+        """The G statistic, less the terms that no shuffle changes."""
+        _, counts = np.unique(speakers * errors.shape[1] + kinds, return_counts=True)
+        return round(float(counts @ np.log(counts)), 6)
 
-    observed, shares = spread(errors), errors.sum(axis=0) / errors.sum()
-    dealt = (random.multinomial(errors.sum(axis=1), shares) for _ in range(SHUFFLES))
-    return all(spread(rows) < observed for rows in dealt)
+    observed = concentration(kinds)
+    return all(concentration(random.permutation(kinds)) < observed for _ in range(SHUFFLES))
 
 
 def _k_means(vectors: Vectors, k: int | None, random: np.random.Generator) -> Labels:
@@ -111,7 +119,8 @@ def _k_means(vectors: Vectors, k: int | None, random: np.random.Generator) -> La
         start = fcluster(tree, count, criterion="maxclust")
         centres = np.stack([sample[start == label].mean(axis=0) for label in np.unique(start)])
         with warnings.catch_warnings(action="ignore"):  # A cluster may end up empty.
-            return kmeans2(vectors, centres, iter=30, minit="matrix")[1]
+            labels: Labels = kmeans2(vectors, centres, iter=30, minit="matrix")[1]
+        return labels
 
     if k is not None:
         return fit(k)

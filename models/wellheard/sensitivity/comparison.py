@@ -85,7 +85,7 @@ def _rates(evidence: Evidence, observations: list[Observation]) -> dict[tuple[st
 
 def _p_value(*rates: PhoneRate) -> float:
     table = [[rate.recognised_count, rate.count - rate.recognised_count] for rate in rates]
-    return float(fisher_exact(table).pvalue)
+    return float(fisher_exact(np.array(table)).pvalue)
 
 
 def _verdict(machine: PhoneRate, human: PhoneRate, adjusted_p: float) -> Verdict:

@@ -32,7 +32,7 @@ class PhoneRate(Part):
 
 def phone_rates(counts: Counts) -> list[PhoneRate]:
     """The rates of every phone that was expected at least once."""
-    return [_phone_rate(counts, index) for index in np.flatnonzero(counts[:EMPTY].sum(axis=1))]
+    return [_phone_rate(counts, index) for index in range(EMPTY) if counts[index].any()]
 
 
 def weakest_sounds(counts: Counts, limit: int = 5) -> list[PhoneRate]:

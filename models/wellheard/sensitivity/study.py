@@ -97,8 +97,15 @@ def map_speakers(
     vectors = speaker_vectors(stack, raw_counts=raw_counts)
     if len(np.unique(vectors.round(9), axis=0)) < 3:
         return {}
-    perplexity = float(np.clip(len(vectors) / 5, 1.5, 30))
-    places = TSNE(perplexity=perplexity, max_iter=500, random_state=seed).fit_transform(vectors)
+    # The defaults suit thousands of points. They fling a few dozen apart, or crush them into one.
+    exaggeration = float(np.clip(len(vectors) / 100, 1, 12))
+    places = TSNE(
+        perplexity=min(len(vectors) / 2.5, 30),
+        early_exaggeration=exaggeration,
+        learning_rate=len(vectors) / exaggeration / 4,
+        max_iter=500,
+        random_state=seed,
+    ).fit_transform(vectors)
     return {
         speaker: (round(x, 2), round(y, 2))
         for speaker, (x, y) in zip(counts, places.tolist(), strict=True)

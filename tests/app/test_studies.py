@@ -1,0 +1,97 @@
+from sqlalchemy import update
+
+from tests.app.in_process import upload
+from tests.sample_reports import sample_report
+from wellheard_app.store import studies, tables
+from wellheard_workers import study as study_job
+from wellheard_workers.worker import Worker
+
+TEXT = "I really think we can finish the work today."
+
+
+def start(service, **wanted):
+    response = service.admin.post("/v1/admin/studies", json=wanted or None)
+    assert response.status_code == 202, response.text
+    return f"/v1/admin/studies/{response.json()['id']}"
+
+
+def test_a_study_hears_stored_recordings_and_yields_to_uploads(
+    service, assessor, clips, monkeypatch
+):
+    monkeypatch.setattr(study_job, "SLICE_SECONDS", 0)
+    audio = (clips / "sink-for-think.opus").read_bytes()
+    report = sample_report(TEXT, {("think", "TH"): "F"})
+    first, _, lost = (
+        service.add(report, audio=audio, learner=name, text=TEXT) for name in ("ana", "bo", "cy")
+    )
+    service.store.audio.remove(lost)
+    with service.store.transaction() as session:
+        session.execute(update(tables.Learner).values(first_language="Thai"))
+    labels = {"canonical": "TH IH NG K", "perceived": "T IH NG K"}
+    service.admin.post(f"/v1/assessments/{first}/annotations", json=labels)
+    url, worker = start(service), Worker("test", service.store, assessor, wake=lambda: None)
+
+    worker.serve_once()
+    assert service.admin.get(url).json()["progress"] == {"done": 1, "total": 3}
+    assert service.admin.get(f"{url}/page").status_code == 409
+    waiting = upload(service.as_role("app"), audio, learner="late", text=TEXT).json()["id"]
+    worker.serve_once()
+    assert service.admin.get(f"/v1/assessments/{waiting}").json()["state"] == "done"
+    assert service.admin.get(url).json()["state"] != "done"
+
+    service.work(assessor)
+    study = service.admin.get(url).json()["study"]
+    heard = {
+        row["source"]: (row["group"], row["count"], row["substitute"])
+        for row in study["phones"]
+        if row["phone"] == "TH"
+    }
+    assert heard == {
+        "asr": ("Thai", 2, "S"),
+        "human": ("Thai", 1, "T"),
+        "wellheard": ("Thai", 3, "F"),
+    }
+    assert [prompt["text"] for prompt in study["prompts"]] == [TEXT]
+    assert study["notes"] == ["The recogniser could not read 1 stored recordings."]
+    assert service.admin.get(f"/v1/assessments/{first}").json()["report"]["listener"] is None
+    assert "Speaker ana" in service.admin.get(f"{url}/page").text
+
+    again = start(service, recorded_before=service.admin.get(url).json()["created_at"])
+    service.work(assessor)
+    assert service.admin.get(again).json()["progress"] == {"done": 1, "total": 1}
+
+
+def test_a_deleted_learner_leaves_the_study(service, assessor):
+    for learner, class_id in [("ana-ruiz", "7b"), ("bo", "7b"), ("cy", "8a")]:
+        service.add(sample_report(TEXT), learner=learner, class_id=class_id)
+    url = start(service, **{"class": "7b"})
+    service.work(assessor)
+    clusters = service.admin.get(url).json()["study"]["clusters"]
+    assert clusters == {"wellheard": {"ana-ruiz": 1, "bo": 1}}
+
+    service.admin.delete("/v1/learners/ana-ruiz")
+    assert "ana-ruiz" not in service.admin.get(url).text + service.admin.get(f"{url}/page").text
+    assert len(service.admin.get("/v1/admin/studies").json()["items"]) == 1
+    assert service.admin.delete(url).status_code == 204
+    assert service.admin.get(url).status_code == 404
+
+
+def test_a_study_of_nothing_says_so(sqlite_service, assessor):
+    url = start(sqlite_service)
+    sqlite_service.work(assessor)
+    assert sqlite_service.admin.get(url).json()["error"]["code"] == "nothing_to_study"
+
+
+def test_too_large_a_study_is_refused(sqlite_service, monkeypatch):
+    monkeypatch.setattr(studies, "MAX_RECORDINGS", 0)
+    sqlite_service.add(sample_report(TEXT), learner="ana")
+    assert sqlite_service.admin.post("/v1/admin/studies").json()["code"] == "study_too_large"
+
+
+def test_listener_adds_what_the_recogniser_heard(sqlite_service, assessor, clips):
+    admin, audio = sqlite_service.admin, (clips / "sink-for-think.opus").read_bytes()
+    recording = upload(admin, audio, learner="ana", text=TEXT, listener="true").json()["id"]
+    sqlite_service.work(assessor)
+    listener = admin.get(f"/v1/assessments/{recording}").json()["report"]["listener"]
+    assert {"expected": "TH", "heard": "S"} in listener["alignment"]
+    assert admin.get("/v1/learners/ana/sounds?source=asr").json()["recordings"] == 1
