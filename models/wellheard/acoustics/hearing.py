@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from wellheard.acoustics.contours import Contour, track_contours
 from wellheard.acoustics.encoder import Encoder
-from wellheard.acoustics.speech import Speech
+from wellheard.acoustics.speech import FRAME_S, Speech
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,14 @@ class Hearing:
     starts_s: NDArray[np.float64]
     pitch_hz: Contour
     intensity_db: Contour
+
+    def start_s(self, first_frame: int) -> float:
+        """When a span of frames starts in the recording."""
+        return round(float(self.starts_s[first_frame]), 2)
+
+    def end_s(self, frame_after: int) -> float:
+        """When a span of frames ends in the recording."""
+        return round(float(self.starts_s[frame_after - 1]) + FRAME_S, 2)
 
 
 def hear(encoder: Encoder, recordings: Sequence[Speech]) -> list[Hearing]:

@@ -1,6 +1,7 @@
 """Loading pretrained models, and running them in the fastest number format that a device has."""
 
 import warnings
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeVar
 
 import torch
@@ -11,6 +12,8 @@ from wellheard.errors import ModelError
 
 Precision = Literal["float32", "float16", "bfloat16", "int8"]
 Module = TypeVar("Module", bound=nn.Module)
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def choose_device(name: str | None = None) -> torch.device:
@@ -35,12 +38,29 @@ def load_pretrained(kind: Any, name: str, **options: Any) -> Any:
         ) from error
 
 
+def splitting_when_full(
+    run: Callable[[Sequence[Item]], list[Result]], batch: Sequence[Item]
+) -> list[Result]:
+    """Run a batch, halving it for as long as it does not fit in the GPU's memory."""
+    try:
+        return run(batch) if batch else []
+    except torch.OutOfMemoryError:
+        if len(batch) == 1:
+            raise
+    # Outside the handler, whose traceback would keep the failed batch's tensors alive.
+    half = len(batch) // 2
+    return splitting_when_full(run, batch[:half]) + splitting_when_full(run, batch[half:])
+
+
 def fastest_precision(device: torch.device) -> Precision:
     if device.type == "cuda":
         return "float16"
     if device.type != "cpu" or torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
         return "float32"
-    if torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported():
+    if (
+        torch.backends.cpu.get_cpu_capability() == "AVX512"
+        and torch.cpu._is_avx512_bf16_supported()
+    ):
         return "bfloat16"
     return "int8"
 

@@ -73,6 +73,12 @@ def isolate_speech(samples: Samples, longest_window: int = LONGEST_WINDOW_FRAMES
     return Speech(speech.reshape(-1), kept * FRAME_S, edges)
 
 
+def runs_of(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """The start and end of each run of true values."""
+    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return list(zip(changes[::2].tolist(), changes[1::2].tolist(), strict=True))
+
+
 def _decibels(power: NDArray[np.floating]) -> NDArray[np.floating]:
     return 10 * np.log10(power)
 

@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from wellheard.phones.inventory import PHONE_INDEX, SILENCE, Pronunciation, without_stress
+from wellheard.phones.inventory import SILENCE, Pronunciation, phone_index
 from wellheard.phones.viterbi import best_path
 
 Posteriors = NDArray[np.float32]
@@ -20,15 +20,19 @@ Choices = Sequence[Sequence[Pronunciation]]
 
 OTHER_SPEECH = SILENCE + 1
 
+# Softened posteriors rank the phones that were nearly said, so S stays in the place of a TH.
+SOFTENING = 0.5
 # Costs are negative log probabilities. The floor caps what a frame of a wrong phone can cost,
 # so that a mispronounced word stays in its place.
-PROBABILITY_FLOOR = 0.005
+PROBABILITY_FLOOR = 0.002
 OTHER_SPEECH_FRAME_COST = 3.2
 OTHER_SPEECH_COST = 12.0
 SILENCE_COST = 2.0
 LATER_VARIANT_COST = 0.5
 OMISSION_COST = 9.0
-OMITTED_WORD_COST = 0.3
+# What each word adds to the cost of an omission, so that a skipped line costs little more.
+OMITTED_WORD_SHARE = 0.03
+FORBIDDEN = 1e5
 # Where other speech has this long for each phone of the words it replaces, it is an attempt at them.
 ATTEMPT_FRAMES_PER_PHONE = 2
 
@@ -52,26 +56,53 @@ class Alignment:
     def spoken(self) -> list[AlignedWord]:
         return [word for word in self.words if word.edges]
 
+    def phone_spans(self) -> tuple[list[str], NDArray[np.int64], NDArray[np.int64]]:
+        """The phones of the spoken words, the first frame of each, and the frame after each."""
+        spoken = self.spoken
+        return (
+            [phone for word in spoken for phone in word.phones],
+            np.array([edge for word in spoken for edge in word.edges[:-1]], np.int64),
+            np.array([edge for word in spoken for edge in word.edges[1:]], np.int64),
+        )
+
+    def frame_labels(self, frame_count: int) -> NDArray[np.int64]:
+        """Each frame's expected phone, or silence if it is in no word."""
+        labels = np.full(frame_count, SILENCE)
+        for phone, start, end in zip(*self.phone_spans(), strict=True):
+            labels[start:end] = phone_index(phone)
+        return labels
+
 
 def align(posteriors: Posteriors, choices: Choices, *, place_attempts: bool = True) -> Alignment:
     """`choices` holds the accepted pronunciations of each word, the likeliest first."""
     emissions = _emissions(posteriors)
-    alignment = _search(emissions, choices, strict=False)
+    alignment = _search(emissions, choices)
     return _place_attempts(emissions, choices, alignment) if place_attempts else alignment
 
 
 def force_align(posteriors: Posteriors, choices: Choices) -> Alignment:
     """Like `align`, for speech that is known to hold these words and no others."""
-    return _search(_emissions(posteriors), choices, strict=True)
+    return _search(_emissions(posteriors), choices, FORBIDDEN, FORBIDDEN)
+
+
+def find_words(posteriors: Posteriors, choices: Choices) -> Alignment:
+    """Like `align`, for speech that holds only some of these words."""
+    return _search(_emissions(posteriors), choices, omission_cost=0)
 
 
 def _emissions(posteriors: Posteriors) -> Posteriors:
+    softened = posteriors**SOFTENING
+    softened /= softened.sum(axis=1, keepdims=True)
     other_speech = (1 - posteriors[:, [SILENCE]]) * np.exp(-OTHER_SPEECH_FRAME_COST)
-    return np.log(np.hstack([posteriors, other_speech]) + PROBABILITY_FLOOR, dtype=np.float32)
+    return np.log(np.hstack([softened, other_speech]) + PROBABILITY_FLOOR, dtype=np.float32)
 
 
-def _search(emissions: Posteriors, choices: Choices, *, strict: bool) -> Alignment:
-    forbidden = 1e4 if strict else 0.0
+def _search(
+    emissions: Posteriors,
+    choices: Choices,
+    omission_cost: float = OMISSION_COST,
+    other_speech_cost: float = OTHER_SPEECH_COST,
+) -> Alignment:
     # A state: its column of the emissions, the cost of entering it from the junction (NaN if it
     # follows another state), and the junction that it leads to (-1 if it leads to another state).
     states: list[tuple[int, float, int]] = []
@@ -80,13 +111,13 @@ def _search(emissions: Posteriors, choices: Choices, *, strict: bool) -> Alignme
     for place, pronunciations in enumerate([*choices, ()]):
         first_states.append(len(states))
         states += [(SILENCE, SILENCE_COST, place)]
-        states += [(OTHER_SPEECH, OTHER_SPEECH_COST + forbidden, place)]
+        states += [(OTHER_SPEECH, other_speech_cost, place)]
         owners += [(place, ())] * 2
         for rank, phones in enumerate(pronunciations):
             for index, phone in enumerate(phones):
                 entry_cost = np.nan if index else LATER_VARIANT_COST * (rank > 0)
                 leads_to = place + 1 if index == len(phones) - 1 else -1
-                states.append((PHONE_INDEX[without_stress(phone)], entry_cost, leads_to))
+                states.append((phone_index(phone), entry_cost, leads_to))
                 owners.append((place, phones))
     columns, entry_costs, exits = map(np.array, zip(*states, strict=True))
 
@@ -96,8 +127,8 @@ def _search(emissions: Posteriors, choices: Choices, *, strict: bool) -> Alignme
         entry_costs,
         exits,
         np.array([*first_states, len(states)]),
-        OMISSION_COST + forbidden,
-        OMITTED_WORD_COST + forbidden,
+        float(omission_cost),
+        omission_cost * OMITTED_WORD_SHARE,
     )
 
     starts = np.flatnonzero(np.diff(path, prepend=-1)).tolist()
@@ -127,7 +158,7 @@ def _place_attempts(emissions: Posteriors, choices: Choices, alignment: Alignmen
         phone_count = sum(len(words[place].phones) for place in places)
         if sum(stop - begin for begin, stop in inside) < ATTEMPT_FRAMES_PER_PHONE * phone_count:
             continue
-        attempt = _search(emissions[start:end], choices[first:after], strict=True)
+        attempt = _search(emissions[start:end], choices[first:after], FORBIDDEN, FORBIDDEN)
         words[first:after] = [
             AlignedWord(word.phones, tuple(start + edge for edge in word.edges), recognised=False)
             for word in attempt.words

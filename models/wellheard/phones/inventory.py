@@ -25,5 +25,20 @@ def without_stress(phone: str) -> str:
     return phone.rstrip("012")
 
 
+def phone_index(phone: str) -> int:
+    return PHONE_INDEX[without_stress(phone)]
+
+
 def to_ipa(phone: str) -> str:
     return UNSTRESSED_IPA.get(phone) or IPA[without_stress(phone)]
+
+
+def vowel_places(phones: Pronunciation) -> list[int]:
+    return [place for place, phone in enumerate(phones) if without_stress(phone) in VOWELS]
+
+
+def main_stress(phones: Pronunciation) -> int | None:
+    """The stressed syllable, from 0, if there are several syllables and just one main stress."""
+    vowels = [phones[place] for place in vowel_places(phones)]
+    stressed = [syllable for syllable, vowel in enumerate(vowels) if vowel.endswith("1")]
+    return stressed[0] if len(vowels) > 1 and len(stressed) == 1 else None

@@ -16,6 +16,7 @@ from wellheard.weights import REGRESSION_FILE, SHIPPED_WEIGHTS
 LOWEST_SCORE = 1.0
 HIGHEST_SCORE = 9.0
 INTERVAL_COVERAGE = 0.9
+NORMAL_MARGIN = NormalDist().inv_cdf((1 + INTERVAL_COVERAGE) / 2)
 # A measure counts up to this many standard deviations, so that no freak value decides a score.
 MAX_DEVIATIONS = 4.0
 
@@ -60,7 +61,7 @@ class Regression(BaseModel):
         # Summed after rounding, so that the breakdown adds up exactly as printed.
         baseline = round(self.baseline, 2)
         score = _on_scale(baseline + sum(feature.contribution for feature in features))
-        margin = NormalDist().inv_cdf((1 + INTERVAL_COVERAGE) / 2) * self.residual_error
+        margin = NORMAL_MARGIN * self.residual_error
         return Comprehensibility(
             score=score,
             interval=(_on_scale(score - margin), _on_scale(score + margin)),

@@ -4,3 +4,7 @@ from pathlib import Path
 
 SHIPPED_WEIGHTS = Path(__file__).parent
 REGRESSION_FILE = "regression.json"
+
+# The phone head and the scorers were trained on this model's encoder, and work with no other.
+DEFAULT_WHISPER = "openai/whisper-base"
+DEFAULT_LISTENER = "facebook/wav2vec2-base-960h"

@@ -1,0 +1,27 @@
+"""The paper's melodic measures: the interquartile ranges of pitch and of loudness."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellheard.acoustics.hearing import Hearing
+from wellheard.measures.catalogue import Measures
+
+LOUDNESS_EXPONENT = 0.3
+
+
+def melodic_measures(hearing: Hearing, is_speech: NDArray[np.bool_]) -> Measures:
+    # In hertz, a child's voice would seem to vary twice as much as a man's.
+    semitones = 12 * np.log2(hearing.pitch_hz[is_speech & (hearing.pitch_hz > 0)])
+    intensity = 10 ** (hearing.intensity_db[is_speech] / 10)
+    loudness = (intensity / intensity.mean()) ** LOUDNESS_EXPONENT
+    return {
+        "pitch_variation": _interquartile_range(semitones),
+        "intensity_variation": _interquartile_range(loudness),
+    }
+
+
+def _interquartile_range(values: NDArray[np.floating]) -> float:
+    if not len(values):
+        return 0.0
+    lower, upper = np.percentile(values, [25, 75])
+    return float(upper - lower)

@@ -1,0 +1,52 @@
+"""The paper's temporal measures: articulation rate and pause ratio, from Praat's contours."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.signal import find_peaks
+
+from wellheard.acoustics.hearing import Hearing
+from wellheard.acoustics.speech import FRAME_S, runs_of
+from wellheard.measures.catalogue import Measures
+
+SHORTEST_PAUSE_S = 0.25
+SHORTEST_SOUND_S = 0.1
+SILENCE_BELOW_PEAK_DB = 25
+NUCLEUS_DIP_DB = 2
+
+Span = tuple[int, int]
+
+
+def temporal_measures(hearing: Hearing, is_speech: NDArray[np.bool_]) -> Measures:
+    stretches = sounding_stretches(hearing, is_speech)
+    phonation_s = sum(end - start for start, end in stretches) * FRAME_S
+    duration_s = hearing.end_s(stretches[-1][1]) - hearing.start_s(stretches[0][0])
+    return {
+        "articulation_rate": count_syllable_nuclei(hearing, is_speech) / phonation_s,
+        "pause_ratio": (len(stretches) - 1) / duration_s,
+    }
+
+
+def sounding_stretches(hearing: Hearing, is_speech: NDArray[np.bool_]) -> list[Span]:
+    """The spans of frames between pauses."""
+    sounds = runs_of(_is_sounding(hearing, is_speech))
+    stretches = sounds[:1]
+    for start, end in sounds[1:]:
+        if hearing.start_s(start) - hearing.end_s(stretches[-1][1]) > SHORTEST_PAUSE_S:
+            stretches.append((start, end))
+        else:
+            stretches[-1] = (stretches[-1][0], end)
+    long = [(start, end) for start, end in stretches if (end - start) * FRAME_S >= SHORTEST_SOUND_S]
+    return long or stretches
+
+
+def count_syllable_nuclei(hearing: Hearing, is_speech: NDArray[np.bool_]) -> int:
+    """De Jong and Wempe's rule: a voiced peak of intensity with a dip on either side."""
+    peaks, _ = find_peaks(hearing.intensity_db, prominence=NUCLEUS_DIP_DB)
+    return int(np.sum(_is_sounding(hearing, is_speech)[peaks] & (hearing.pitch_hz[peaks] > 0)))
+
+
+def _is_sounding(hearing: Hearing, is_speech: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    # Praat measures down from the loudest instant, which a single click would decide.
+    peak_db = np.percentile(hearing.intensity_db[is_speech], 99)
+    sounding: NDArray[np.bool_] = hearing.intensity_db > peak_db - SILENCE_BELOW_PEAK_DB
+    return sounding & is_speech

@@ -1,0 +1,131 @@
+"""Names the speech that the text does not account for: added sounds, fillers and repeats."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from wellheard.phones.alignment import AlignedWord, find_words
+from wellheard.phones.inventory import PHONES, SILENCE, VOWELS, to_ipa, without_stress
+from wellheard.reading import Reading
+from wellheard.report import Phone, Word
+
+# A sound inside a word counts as added only if it is this long and this clear.
+ADDED_PHONE_FRAMES = 4
+ADDED_PHONE_POSTERIOR = 0.7
+REPEAT_REACH_WORDS = 3
+REPEAT_POSTERIOR = 0.45
+FILLER_SOUNDS = frozenset({"AA", "AE", "AH", "EH", "ER", "UH", "M", "N", "HH"})
+
+
+class Sound(NamedTuple):
+    phone: str
+    start: int
+    end: int
+    posterior: float
+
+
+def added_phones(reading: Reading, word: AlignedWord, phones: list[Phone]) -> list[Phone]:
+    """The word's phones, with any sound that was added beside one that was itself said well."""
+    merged = []
+    for place, phone in enumerate(phones):
+        merged.append(phone)
+        start, end = word.edges[place : place + 2]
+        if phone.error or end - start <= ADDED_PHONE_FRAMES or phone.phone in VOWELS:
+            continue
+        neighbours = {other.phone for other in phones[max(place - 1, 0) : place + 2]}
+        sounds = _sounds(reading, start, end)
+        own = [sound for sound in sounds if sound.phone == phone.phone]
+        extra = [
+            sound
+            for sound in sounds
+            if sound.phone not in neighbours
+            and sound.end - sound.start >= ADDED_PHONE_FRAMES
+            and sound.posterior >= ADDED_PHONE_POSTERIOR
+        ]
+        if not own or not extra:
+            continue
+        if extra[0].start > own[0].start:
+            added = _inserted_phone(reading, extra[0]._replace(end=end))
+            merged[-1:] = [phone.model_copy(update={"end_s": added.start_s}), added]
+        else:
+            added = _inserted_phone(reading, extra[0]._replace(start=start))
+            merged[-1:] = [added, phone.model_copy(update={"start_s": added.end_s})]
+    return merged
+
+
+def added_words(reading: Reading, span: tuple[int, int], place: int) -> list[Word]:
+    """What was said in a span of frames that comes before word number `place` of the text."""
+    if repeats := _repeats(reading, span, place):
+        return repeats
+    sounds = [sound for sound in _sounds(reading, *span) if sound.end - sound.start > 1]
+    if not sounds:
+        return []
+    names = {sound.phone for sound in sounds}
+    if names <= FILLER_SOUNDS:
+        text = "um" if names & {"M", "N"} else "uh"
+    else:
+        text = f"/{''.join(to_ipa(sound.phone) for sound in sounds)}/"
+    return [_inserted_word(reading, text, sounds, repeated=False)]
+
+
+def _repeats(reading: Reading, span: tuple[int, int], place: int) -> list[Word]:
+    offset = span[0]
+    posteriors = reading.posteriorgram.posteriors[slice(*span)]
+    nearby = reading.text[max(place - REPEAT_REACH_WORDS, 0) : place + REPEAT_REACH_WORDS]
+    again = find_words(posteriors, [word.pronunciations for word in nearby])
+    labels = again.frame_labels(len(posteriors))
+    fit = posteriors[np.arange(len(labels)), labels] * (labels != SILENCE)
+    if fit.sum() < REPEAT_POSTERIOR * (1 - posteriors[:, SILENCE]).sum():
+        return []
+    return [
+        _inserted_word(
+            reading,
+            written.text,
+            [
+                Sound(without_stress(phone), offset + start, offset + end, 1.0)
+                for phone, start, end in zip(word.phones, word.edges, word.edges[1:], strict=False)
+            ],
+            repeated=True,
+        )
+        for written, word in zip(nearby, again.words, strict=True)
+        if word.edges
+    ]
+
+
+def _sounds(reading: Reading, start: int, end: int) -> list[Sound]:
+    """Each run of frames that have the same likeliest phone."""
+    posteriors = reading.posteriorgram.posteriors
+    sounds = []
+    for column, run in groupby(posteriors[start:end].argmax(axis=1).tolist()):
+        end = start + len(list(run))
+        if column != SILENCE:
+            sounds.append(Sound(PHONES[column], start, end, posteriors[start:end, column].mean()))
+        start = end
+    return sounds
+
+
+def _inserted_word(reading: Reading, text: str, sounds: list[Sound], *, repeated: bool) -> Word:
+    phones = [_inserted_phone(reading, sound) for sound in sounds]
+    return Word(
+        text=text,
+        start_s=phones[0].start_s,
+        end_s=phones[-1].end_s,
+        score=0,
+        error="inserted",
+        repeated=repeated,
+        phones=phones,
+    )
+
+
+def _inserted_phone(reading: Reading, sound: Sound) -> Phone:
+    return Phone(
+        phone=sound.phone,
+        ipa=to_ipa(sound.phone),
+        start_s=reading.hearing.start_s(sound.start),
+        end_s=reading.hearing.end_s(sound.end),
+        score=0,
+        error="inserted",
+        heard=sound.phone,
+        heard_ipa=to_ipa(sound.phone),
+    )

@@ -1,0 +1,47 @@
+"""Decides when a recording should get no score, and tells the learner why."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wellheard.acoustics.hearing import Hearing
+from wellheard.acoustics.posteriorgram import Posteriorgram
+from wellheard.acoustics.transcriber import Transcription
+from wellheard.phones.inventory import SILENCE
+from wellheard.reading import Reading
+
+MESSAGES = {
+    "no_speech": "We could not hear any speech. Check your microphone and try again.",
+    "too_noisy": "There is too much noise to hear you well. Try again in a quieter place.",
+    "not_english": "This does not sound like English. Please try again in English.",
+    "off_script": "This does not sound like the text. Please read the text as it is written.",
+}
+
+FEWEST_SPEECH_FRAMES = 6
+# Loud speech stands this far above the background when the two have about the same power.
+LEAST_CONTRAST_DB = 8.0
+LEAST_ENGLISH_PROBABILITY = 0.01
+
+
+def sound_refusal(hearing: Hearing, posteriorgram: Posteriorgram) -> str | None:
+    is_speech = posteriorgram.is_speech
+    if is_speech.sum() < FEWEST_SPEECH_FRAMES:
+        return "no_speech"
+    background_db = np.percentile(hearing.intensity_db, 5)
+    if np.percentile(hearing.intensity_db[is_speech], 90) - background_db < LEAST_CONTRAST_DB:
+        return "too_noisy"
+    return None
+
+
+def is_another_language(transcriptions: Sequence[Transcription]) -> bool:
+    probabilities = [window.english_probability for window in transcriptions]
+    return bool(np.median(probabilities) < LEAST_ENGLISH_PROBABILITY)
+
+
+def text_match(reading: Reading) -> float:
+    """How much of the speech the text explains: 1 if every frame is likeliest its expected phone."""
+    posteriors = reading.posteriorgram.posteriors
+    expected = reading.alignment.frame_labels(len(posteriors))
+    explained = posteriors[np.arange(len(expected)), expected] * (expected != SILENCE)
+    is_speech = reading.posteriorgram.is_speech
+    return float(explained[is_speech].sum() / posteriors[is_speech].max(axis=1).sum())

@@ -1,0 +1,76 @@
+"""The phone heads: first trained on natives, then adapted to what learners said well.
+
+The scorer must learn from posteriors like those that a new speaker will get. So the speakers are
+split into parts, and there is a head for each part that has never heard it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wellheard.acoustics.posteriorgram import PhoneHead
+from wellheard.phones.alignment import Alignment, force_align
+from wellheard.phones.inventory import SILENCE
+from wellheard.training.corpora import speaker_folds
+from wellheard.training.flat_start import fit_first_aligner
+from wellheard.training.material import Material, Sample
+from wellheard.training.phone_head import LabelledFrames, fit_phone_head, label_frames
+
+FLAT_START_RECORDINGS = 150
+GOOD_PHONE, GOOD_WORD = 1.7, 7
+
+
+class HeadTrainer:
+    def __init__(self, material: Material, native_parts: int, seed: int) -> None:
+        self.seed = seed
+        self.native_part = speaker_folds({s.take.speaker for s in material.natives}, native_parts)
+        self._noises = [label_frames(s.hearing.frames, Alignment([], [])) for s in material.noises]
+        self._labelled = _label_natives(material.natives)
+        self._native_heads = {
+            part: self._fit(self._natives_outside(part)) for part in (*range(native_parts), None)
+        }
+        for sample in material.sentences + material.degraded:
+            self._labelled[sample] = _label_learner(sample, self._native_heads[None])
+
+    def adapted(self, learners: set[str], without_native_part: int | None) -> PhoneHead:
+        own = [rows for sample, rows in self._labelled.items() if sample.take.speaker in learners]
+        natives = self._natives_outside(without_native_part)[::3]
+        return self._fit(own + natives, self._native_heads[without_native_part])
+
+    def _natives_outside(self, part: int | None) -> list[LabelledFrames]:
+        return [
+            rows
+            for sample, rows in self._labelled.items()
+            if sample.take.native and self.native_part[sample.take.speaker] != part
+        ]
+
+    def _fit(self, examples: list[LabelledFrames], start: PhoneHead | None = None) -> PhoneHead:
+        return fit_phone_head(examples + self._noises, self.seed, start)
+
+
+def _label_natives(natives: Sequence[Sample]) -> dict[Sample, LabelledFrames]:
+    choices = {sample: [word.pronunciations for word in sample.text] for sample in natives}
+    clean = [sample for sample in natives if sample.take.degradation is None]
+    few = clean[:: max(1, len(clean) // FLAT_START_RECORDINGS)]
+    classify = fit_first_aligner([s.hearing for s in few], [choices[s] for s in few])
+    labelled = {}
+    for sample in natives:
+        frames = sample.hearing.frames
+        alignment = force_align(classify(frames.astype(np.float32)), choices[sample])
+        labelled[sample] = label_frames(frames, alignment)
+    return labelled
+
+
+def _label_learner(sample: Sample, head: PhoneHead) -> LabelledFrames:
+    """Only the phones that the experts liked, so that the head never learns an error as right."""
+    frames = sample.hearing.frames
+    posteriorgram = head.posteriorgram(frames)
+    choices = [word.pronunciations for word in sample.corpus_text]
+    alignment = force_align(posteriorgram.posteriors, choices)
+    # A frame of speech that was aligned as silence, or the other way round, is in doubt.
+    trusted = (alignment.frame_labels(len(frames)) != SILENCE) == posteriorgram.is_speech
+    rated = [word for rating in sample.ratings for word in rating.words]
+    for word, marks in zip(alignment.words, rated, strict=True):
+        for start, end, mark in zip(word.edges, word.edges[1:], marks.phone_accuracy, strict=False):
+            trusted[start:end] &= mark >= GOOD_PHONE and marks.accuracy >= GOOD_WORD
+    return label_frames(frames, alignment, trusted)

@@ -1,0 +1,76 @@
+"""Trains the phone head, one frame at a time, on aligned speech."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.nn import functional
+
+from wellheard.acoustics.posteriorgram import STRESS_OUTPUT, PhoneHead
+from wellheard.phones.alignment import Alignment
+from wellheard.phones.inventory import SILENCE, main_stress, vowel_places
+
+STEPS = 2500
+ADAPTING_STEPS = 800
+BATCH_FRAMES = 512
+INPUT_DROPOUT = 0.15
+UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class LabelledFrames:
+    frames: NDArray[np.float16]
+    phones: NDArray[np.int64]
+    stressed: NDArray[np.int64]
+    """1 or 0 in the vowels of words of several syllables; elsewhere `UNKNOWN`."""
+
+
+def label_frames(
+    frames: NDArray[np.float16], alignment: Alignment, trusted: NDArray[np.bool_] | bool = True
+) -> LabelledFrames:
+    stressed = np.full(len(frames), UNKNOWN)
+    for word in alignment.spoken:
+        if (stress := main_stress(word.phones)) is not None:
+            for syllable, place in enumerate(vowel_places(word.phones)):
+                stressed[word.edges[place] : word.edges[place + 1]] = syllable == stress
+    phones = alignment.frame_labels(len(frames))
+    # Silence is a fifth of all frames and easy to learn, so half of it is enough.
+    kept = trusted & ((phones != SILENCE) | (np.arange(len(frames)) % 2 == 0))
+    return LabelledFrames(frames[kept], phones[kept], stressed[kept])
+
+
+def fit_phone_head(
+    examples: Sequence[LabelledFrames], seed: int, start: PhoneHead | None = None
+) -> PhoneHead:
+    """A new head or, given one to start from, an adapted copy of it."""
+    torch.manual_seed(seed)
+    frames = torch.from_numpy(np.concatenate([example.frames for example in examples]))
+    phones = torch.from_numpy(np.concatenate([example.phones for example in examples]))
+    stressed = torch.from_numpy(np.concatenate([example.stressed for example in examples]))
+
+    if start is None:
+        head, steps = PhoneHead(), STEPS
+        head.standardise.fit(frames[::20])
+    else:
+        head, steps = deepcopy(start), ADAPTING_STEPS
+    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, steps, pct_start=0.1)
+    # Drawing a fresh dropout mask would cost more than the step itself.
+    masks = functional.dropout(torch.ones(8 * BATCH_FRAMES, frames.shape[1]), INPUT_DROPOUT)
+    for _ in range(steps):
+        batch = torch.randint(len(frames), (BATCH_FRAMES,))
+        mask = masks[int(torch.randint(7 * BATCH_FRAMES, ())) :][:BATCH_FRAMES]
+        logits = head.layers(head.standardise(frames[batch]) * mask)
+        known = stressed[batch] != UNKNOWN
+        loss = functional.cross_entropy(logits[:, :STRESS_OUTPUT], phones[batch])
+        loss += 0.2 * functional.binary_cross_entropy_with_logits(
+            logits[known, STRESS_OUTPUT], stressed[batch][known].float()
+        )
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimiser.step()
+        schedule.step()
+    return head.eval()

@@ -1,0 +1,89 @@
+"""Fits the default regression: ridge regression in which no measure may give backwards advice."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import nnls
+
+from wellheard.measures.catalogue import MEASURES, Measures
+from wellheard.scoring.regression import (
+    HIGHEST_SCORE,
+    INTERVAL_COVERAGE,
+    LOWEST_SCORE,
+    MAX_DEVIATIONS,
+    NORMAL_MARGIN,
+    Regression,
+    Term,
+)
+from wellheard.training.corpora import Ratings
+
+NAME = "default-1"
+FITTED_ON = (
+    "Five experts' total scores for speechocean762's read sentences, mapped to 1-9, "
+    "and LibriSpeech's native readers at 9"
+)
+RIDGE = 0.01
+
+
+@dataclass(frozen=True)
+class Observation:
+    measures: Measures
+    ratings: Sequence[Ratings]
+    """Empty for a native."""
+
+    @property
+    def target(self) -> float:
+        return float(np.mean(expert_ratings(self.ratings))) if self.ratings else HIGHEST_SCORE
+
+
+def expert_ratings(ratings: Sequence[Ratings]) -> list[float]:
+    """Each expert's mean total for some sentences, moved from 0-10 to the paper's 1-9."""
+    totals = np.mean([rating.by_expert["total"] for rating in ratings], axis=0)
+    return [LOWEST_SCORE + (HIGHEST_SCORE - LOWEST_SCORE) * float(total) / 10 for total in totals]
+
+
+def fit_regression(
+    observations: Sequence[Observation], names: Collection[str], extractor: str
+) -> Regression:
+    values = np.array([[each.measures[name] for name in names] for each in observations])
+    targets = np.array([each.target for each in observations])
+    native = np.array([not each.ratings for each in observations])
+    directions = np.array([MEASURES[name].direction for name in names])
+
+    means, scales = values.mean(axis=0), values.std(axis=0)
+    design = ((values - means) / scales).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
+    centred = (design - design.mean(axis=0)) * directions
+    penalty = np.sqrt(RIDGE * len(targets)) * np.eye(len(names))
+    sizes, _ = nnls(
+        np.vstack([centred, penalty]), np.r_[targets - targets.mean(), np.zeros(len(names))]
+    )
+    coefficients = sizes * directions + 0.0
+    baseline = targets.mean() - design.mean(axis=0) @ coefficients
+
+    scores = (baseline + design @ coefficients).clip(LOWEST_SCORE, HIGHEST_SCORE)
+    misses = [
+        abs(rating - score)
+        for each, score in zip(observations, scores, strict=True)
+        if each.ratings
+        for rating in expert_ratings(each.ratings)
+    ]
+    ranges = np.percentile(values[native], [10, 90], axis=0).T
+    return Regression(
+        name=NAME,
+        extractor=extractor,
+        fitted_on=FITTED_ON,
+        baseline=round(baseline, 4),
+        terms=[
+            Term(
+                measure=name,
+                mean=round(means[column], 4),
+                scale=round(scales[column], 4),
+                coefficient=round(coefficients[column], 4),
+                native_range=tuple(ranges[column].round(2)),
+            )
+            for column, name in enumerate(names)
+        ],
+        # The misses have long tails, so their standard deviation would give the wrong coverage.
+        residual_error=round(np.quantile(misses, INTERVAL_COVERAGE) / NORMAL_MARGIN, 4),
+    )
