@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from queue import Empty, Full, Queue
 from typing import Any
@@ -12,7 +12,7 @@ from kombu.exceptions import OperationalError
 from kombu.transport import virtual
 from kombu.utils.json import dumps, loads
 
-from wellheard_app.pipe import Pipe
+from wellheard_app.pipe import Pipe, pipe_path
 from wellheard_app.settings import Settings
 
 WORK_TASK = "wellheard.work"
@@ -49,7 +49,7 @@ def configure(celery: Celery, settings: Settings) -> Celery:
     if settings.broker_url is None:
         celery.conf.update(
             broker_transport=f"{__name__}:PipeTransport",
-            broker_transport_options={"path": str(settings.data_dir / "work.pipe")},
+            broker_transport_options={"path": str(pipe_path(settings.data_dir, "work"))},
             # This kind of transport acknowledges only between reads, so a limit would stall it.
             worker_prefetch_multiplier=0,
         )
@@ -98,15 +98,11 @@ class PipeChannel(virtual.Channel):
     def __init__(self, connection: Any, **options: Any) -> None:
         super().__init__(connection, **options)
         self._pipe = Pipe(Path(connection.client.transport_options["path"]))
-        self._listening: ExitStack | None = None
 
     def _put(self, queue: str, message: Any, **_: Any) -> None:
         self._pipe.send(dumps(message))
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
-        if self._listening is None:
-            self._listening = ExitStack()
-            self._listening.enter_context(self._pipe)
         # The messages are all alike, so the newest whole one stands for any that came with it.
         for line in reversed(self._pipe.receive(LISTEN_SECONDS)):
             with suppress(ValueError):
@@ -118,8 +114,7 @@ class PipeChannel(virtual.Channel):
 
     def close(self) -> None:
         super().close()
-        if self._listening:
-            self._listening.close()
+        self._pipe.close()
 
 
 class PipeTransport(virtual.Transport):

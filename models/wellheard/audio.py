@@ -68,7 +68,8 @@ def file_extension(source: Source) -> str:
 class _Nameless:
     """Hides a file's name, from which FFmpeg would guess the format."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: BinaryIO, can_seek: bool) -> None:
+        self.seekable = lambda: can_seek
         self.read = file.read
         self.tell = file.tell
         self._file = file
@@ -108,16 +109,20 @@ def _within_size(file: BinaryIO) -> BinaryIO:
 
 
 def _container(file: BinaryIO) -> InputContainer:
+    ignore_length = _wav_length_is_wrong(file)
     options = {
         "format_whitelist": FORMATS,
         "protocol_whitelist": "none",
-        "ignore_length": str(int(_wav_length_is_too_short(file))),
+        # Or FFmpeg spends longer searching plain samples for a hidden format than decoding them.
+        "max_probe_packets": "1",
+        "ignore_length": str(int(ignore_length)),
     }
     file.seek(0)
     try:
         # One pixel at most: FFmpeg would otherwise decode pictures just to describe a video.
         return av.open(
-            _Nameless(file),
+            # If it can seek, FFmpeg reads the sound past the stated length as countless tags.
+            _Nameless(file, can_seek=not ignore_length),
             mode="r",
             container_options=options,
             options={"max_pixels": "1"},
@@ -131,11 +136,11 @@ def _container(file: BinaryIO) -> InputContainer:
         ) from error
 
 
-def _wav_length_is_too_short(file: BinaryIO) -> bool:
+def _wav_length_is_wrong(file: BinaryIO) -> bool:
     """Whether more sound, and not a tag, follows where a WAV header says that the sound ends."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
-    if file.read(12)[:4] != b"RIFF":
+    if struct.unpack("4s4x4s", file.read(12).ljust(12)) != (b"RIFF", b"WAVE"):
         return False
     for _ in range(100):
         name, length = _chunk_header(file)
@@ -144,7 +149,7 @@ def _wav_length_is_too_short(file: BinaryIO) -> bool:
             name, length = _chunk_header(file)
             is_chunk = name.strip().isalnum() and end + 8 + length <= size
             return end < size and not is_chunk and not name.startswith((b"ID3", b"TAG"))
-    return False
+    return True
 
 
 def _chunk_header(file: BinaryIO) -> tuple[bytes, int]:

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.app.in_process import Service
-from tests.app.servers import Deployment, Postgres, Redis, require
+from tests.app.servers import Deployment, Postgres, Redis, free_port, require
 from wellheard_app.store.database import connect, migrate
 from wellheard_app.store.tables import ChangeCounter, Table
 
@@ -67,6 +67,7 @@ def sqlite_service(make_service):
 
 @pytest.fixture(scope="session")
 def live(tmp_path_factory):
-    """`wellheard serve` with no settings and the real models, shared by all tests."""
-    with Deployment(tmp_path_factory.mktemp("live")) as deployment:
+    """`wellheard serve` with SQLite, its own worker and the real models, shared by all tests."""
+    other_origin = f"http://127.0.0.1:{free_port()}"
+    with Deployment(tmp_path_factory.mktemp("live"), cors_origins=other_origin) as deployment:
         yield deployment.until_up()

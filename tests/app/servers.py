@@ -44,6 +44,13 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 class Process:
     def __init__(self, command, log, **options):
         self.command, self.log, self.options = [str(part) for part in command], log, options
@@ -179,11 +186,11 @@ class Deployment(Site, AbstractContextManager):
 
     def __init__(self, folder, *, stand_in=False, environment=None, **settings):
         self.folder = folder
-        self.settings = Settings(data_dir=folder / "data", **settings)
+        settings = {"data_dir": folder / "data"} | settings
+        self.settings = Settings(**settings)
         self.environment = {
             **{name: value for name, value in os.environ.items() if "WELLHEARD_" not in name},
             **{f"WELLHEARD_{name.upper()}": str(value) for name, value in settings.items()},
-            "WELLHEARD_DATA_DIR": str(folder / "data"),
             **({"PYTHONPATH": str(STAND_IN)} if stand_in else {}),
             **(environment or {}),
         }
@@ -195,14 +202,16 @@ class Deployment(Site, AbstractContextManager):
         self.processes = []
         self.api = self.run("serve", "--port", self.port)
 
-    def run(self, *arguments):
+    def run(self, *arguments, **environment):
         log = self.folder / f"{arguments[0]}-{len(self.processes)}.log"
         command = [sys.executable, "-m", "wellheard_app", *arguments]
-        self.processes.append(Process(command, log, env=self.environment, cwd=self.folder))
+        self.processes.append(
+            Process(command, log, env=self.environment | environment, cwd=self.folder)
+        )
         return self.processes[-1]
 
-    def add_worker(self):
-        return self.run("worker")
+    def add_worker(self, **environment):
+        return self.run("worker", **environment)
 
     def client(self, key):
         headers = {"Authorization": f"Bearer {key}"}

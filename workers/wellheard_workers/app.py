@@ -3,7 +3,6 @@
 import logging
 import os
 import signal
-import socket
 import sys
 import warnings
 from contextlib import suppress
@@ -71,11 +70,7 @@ def _worker() -> Worker:
     )
     assessor.warm_up()
     wake = partial(broker.wake_a_worker, celery)
-    return Worker(_name(os.getppid()), Store(settings), assessor, wake)
-
-
-def _name(main_pid: int) -> str:
-    return f"{socket.gethostname()}/{main_pid}"
+    return Worker(health.worker_name(os.getppid()), Store(settings), assessor, wake)
 
 
 @signals.setup_logging.connect
@@ -105,7 +100,7 @@ def _stop(**_: Any) -> None:
 @signals.worker_shutting_down.connect
 def _stop_at_once_if_idle(**_: Any) -> None:
     """Celery would wait for the pool's process, even while that is downloading its models."""
-    name = _name(os.getpid())
+    name = health.worker_name(os.getpid())
     with suppress(SQLAlchemyError), Store(settings).session() as session:
         if not queue.holds_work(session, name):
             _kill_pool()

@@ -12,6 +12,7 @@ from wellheard.errors import WellheardError
 from wellheard.report import Report
 from wellheard_app.store import Store, assessments, health, jobs, queue, results
 from wellheard_app.store.changes import next_change
+from wellheard_app.store.models import live_regression
 from wellheard_app.store.tables import Assessment, Job, Ticket, now
 from wellheard_workers.extraction import run_extraction
 from wellheard_workers.jobs import Finished, Handler, JobContext
@@ -77,7 +78,7 @@ def _score(store: Store, assessor: "Assessor", tickets: Sequence[Ticket]) -> Non
     with store.session() as session:
         wanted = select(Assessment.id, Assessment.text, Assessment.listener)
         rows = session.execute(wanted.where(Assessment.id.in_(by_id))).all()
-        regression = None
+        regression = live_regression(session)
     requests = {}
     for assessment_id, text, listener in rows:
         try:

@@ -8,7 +8,8 @@ from sqlalchemy import and_
 
 from wellheard_app.api.assessment_schemas import AssessmentPage, AssessmentSummary
 from wellheard_app.api.dependencies import Anyone, Db
-from wellheard_app.api.schemas import NOT_MODIFIED, Id, Label, Time, with_etag
+from wellheard_app.api.etags import with_etag
+from wellheard_app.api.schemas import NOT_MODIFIED, Id, Label, Time
 from wellheard_app.errors import Problem
 from wellheard_app.store import assessments, changes, tables
 from wellheard_app.store.access import visible_assessments

@@ -15,3 +15,9 @@ def answer_if_changed(request: Request, state: str, answer: Callable[[], BaseMod
         return Response(status_code=304, headers=headers)
     body = answer().model_dump_json(by_alias=True)
     return Response(body, headers=headers, media_type="application/json")
+
+
+def with_etag(request: Request, answer: BaseModel, *, ignore: str | None = None) -> Response:
+    """The answer, or 304 if the caller has it already, give or take the field `ignore`."""
+    state = answer.model_dump_json(exclude={ignore} if ignore else None)
+    return answer_if_changed(request, state, lambda: answer)

@@ -12,7 +12,8 @@ from wellheard.measures.catalogue import MEASURES
 from wellheard.report import MeasureGroup
 from wellheard.scoring.regression import default_regression
 from wellheard_app.api.dependencies import Anyone, Db, Staff
-from wellheard_app.api.schemas import NOT_MODIFIED, Id, Label, Schema, with_etag
+from wellheard_app.api.etags import with_etag
+from wellheard_app.api.schemas import NOT_MODIFIED, Id, Label, Schema
 from wellheard_app.store import classes, models, progress, tables
 from wellheard_app.store.access import Principal, visible_assessments
 from wellheard_app.store.changes import next_change

@@ -1,10 +1,8 @@
 """The types that several routes share."""
 
-import hashlib
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import Request, Response
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
 from wellheard_app.store.tables import in_utc
@@ -60,14 +58,3 @@ BYTES = {"schema": {"type": "string", "format": "binary"}}
 NOT_MODIFIED: dict[int | str, dict[str, Any]] = {
     304: {"description": "Nothing has changed since the ETag in If-None-Match"}
 }
-
-
-def with_etag(request: Request, answer: BaseModel, *, ignore: str | None = None) -> Response:
-    """The answer, or 304 if the caller has it already, give or take the field `ignore`."""
-    body = answer.model_dump_json(by_alias=True)
-    compared = answer.model_dump_json(exclude={ignore}) if ignore else body
-    tag = f'"{hashlib.sha256(compared.encode()).hexdigest()[:32]}"'
-    headers = {"ETag": f"W/{tag}", "Cache-Control": "private, no-cache"}
-    if tag in request.headers.get("if-none-match", ""):
-        return Response(status_code=304, headers=headers)
-    return Response(body, headers=headers, media_type="application/json")

@@ -1,5 +1,6 @@
 """What workers say about themselves, for readiness and metrics."""
 
+import socket
 from collections.abc import Mapping
 from datetime import timedelta
 
@@ -8,6 +9,10 @@ from sqlalchemy.orm import Session
 
 from wellheard_app.store.database import upsert
 from wellheard_app.store.tables import Heartbeat, StageTime, now
+
+
+def worker_name(pid: int | str) -> str:
+    return f"{socket.gethostname()}/{pid}"
 
 
 def beat(session: Session, worker: str, lease_s: float) -> None:
@@ -20,8 +25,11 @@ def sign_off(session: Session, worker: str) -> None:
     session.execute(delete(Heartbeat).where(Heartbeat.worker == worker))
 
 
-def live_workers(session: Session) -> int:
-    return session.scalars(select(func.count()).where(Heartbeat.alive_until > now())).one()
+def live_workers(session: Session, *, on_this_host: bool = False) -> int:
+    alive = select(func.count()).where(Heartbeat.alive_until > now())
+    if on_this_host:
+        alive = alive.where(Heartbeat.worker.startswith(worker_name(""), autoescape=True))
+    return session.scalars(alive).one()
 
 
 def add_stage_times(session: Session, seconds: Mapping[str, float], recordings: int) -> None:

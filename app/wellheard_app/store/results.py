@@ -6,10 +6,11 @@ Postgres carries the news to every API process. SQLite means one machine, where 
 import logging
 import threading
 from collections.abc import Collection, Iterator
+from contextlib import closing
 
 from sqlalchemy import func, select
 
-from wellheard_app.pipe import Pipe
+from wellheard_app.pipe import Pipe, pipe_path
 from wellheard_app.store import Store
 
 CHANNEL = "wellheard_results"
@@ -31,7 +32,7 @@ def announce(store: Store, assessment_ids: Collection[str]) -> None:
 def listen(store: Store, stop: threading.Event) -> Iterator[str]:
     """The ids that are announced until `stop` is set. One can be missed, as in an outage."""
     if store.engine.name == "sqlite":
-        with _pipe(store) as pipe:
+        with closing(_pipe(store)) as pipe:
             while not stop.is_set():
                 yield from pipe.receive(LISTEN_SECONDS)
         return
@@ -52,4 +53,4 @@ def listen(store: Store, stop: threading.Event) -> Iterator[str]:
 
 
 def _pipe(store: Store) -> Pipe:
-    return Pipe(store.settings.data_dir / "results.pipe")
+    return Pipe(pipe_path(store.settings.data_dir, "results"))

@@ -7,14 +7,15 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from typing import BinaryIO
 
-from sqlalchemy import delete, exists, literal, select
+from sqlalchemy import delete, literal, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session, undefer
 
 from wellheard_app.errors import Problem
 from wellheard_app.store import Store, queue
-from wellheard_app.store.access import Principal, visible_classes, visible_learners
+from wellheard_app.store.access import Principal, visible_classes
 from wellheard_app.store.changes import mark_learner, next_change
+from wellheard_app.store.classes import learners_of_others
 from wellheard_app.store.database import upsert
 from wellheard_app.store.keys import hash_secret
 from wellheard_app.store.tables import (
@@ -157,12 +158,5 @@ def _check_teacher(session: Session, teacher: Principal, upload: Upload) -> None
     others_class = select(Class.id).where(Class.id == upload.class_id, ~visible_classes(teacher))
     if session.scalar(others_class):
         raise Problem(403, "wrong_class", "That class is not one of yours.")
-    named = Learner.id == upload.learner_id
-    if session.scalar(select(Learner.id).where(named, ~visible_learners(teacher))):
-        # A teacher who named a new learner with no class may go on naming them.
-        only_theirs = ~exists().where(
-            Assessment.learner_id == upload.learner_id,
-            Assessment.teacher_id.is_distinct_from(teacher.teacher_id),
-        ) & ~exists().where(Enrolment.learner_id == upload.learner_id)
-        if not session.scalar(select(only_theirs)):
-            raise Problem(403, "wrong_learner", "That learner is not in one of your classes.")
+    if upload.learner_id and learners_of_others(session, teacher, [upload.learner_id]):
+        raise Problem(403, "wrong_learner", "That learner is not in one of your classes.")

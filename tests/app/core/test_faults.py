@@ -13,7 +13,15 @@ import pytest
 from celery import Celery
 
 from tests.app.in_process import tone, upload
-from tests.app.servers import PATIENCE_S, Deployment, Postgres, Redis, eventually, require
+from tests.app.servers import (
+    PATIENCE_S,
+    Deployment,
+    Postgres,
+    Redis,
+    eventually,
+    has_ended,
+    require,
+)
 from wellheard_app import broker
 from wellheard_app.store.access import Principal
 from wellheard_app.store.uploads import Upload, submit
@@ -70,13 +78,6 @@ def hold(site, order="hold", audio=None):
 
 def release(site):
     (site.folder / "release").touch()
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @both_set_ups
