@@ -5,7 +5,7 @@ import sys
 import typer
 
 from wellheard.errors import WellheardError
-from wellheard_app.cli import keys, migrate, score, serve, study, worker
+from wellheard_app.cli import keys, migrate, score, serve, study, train, worker
 
 app = typer.Typer(
     help="Tells a learner of English how easy they are to understand, and what to work on.",
@@ -15,6 +15,8 @@ app = typer.Typer(
 )
 app.command()(score.score)
 app.command()(study.study)
+app.command()(train.train)
+app.command()(train.evaluate)
 app.command()(serve.serve)
 app.command()(worker.worker)
 app.command()(migrate.migrate)

@@ -36,6 +36,10 @@ class Term(BaseModel):
     def standardise(self, value: float) -> float:
         return max(-MAX_DEVIATIONS, min(MAX_DEVIATIONS, (value - self.mean) / self.scale))
 
+    def contribution(self, value: float) -> float:
+        # Rounded here, so that the breakdown adds up as printed. Adding zero turns -0.0 into 0.0.
+        return round(self.coefficient * self.standardise(value), 2) + 0.0
+
 
 class Regression(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -50,24 +54,26 @@ class Regression(BaseModel):
     residual_error: float
     """The standard deviation of held-out ratings around the score."""
 
-    def apply(self, measures: Mapping[str, float], extractor: str) -> Comprehensibility:
+    def score(self, measures: Mapping[str, float], extractor: str) -> float:
         if extractor != self.extractor:
             raise ModelError(
                 "extractor_mismatch",
                 f"The model {self.name} was fitted on measures from extractor {self.extractor}, "
                 f"and cannot score measures from {extractor}.",
             )
-        features = [_explain(term, measures[term.measure]) for term in self.terms]
-        # Summed after rounding, so that the breakdown adds up exactly as printed.
-        baseline = round(self.baseline, 2)
-        score = _on_scale(baseline + sum(feature.contribution for feature in features))
+        contributions = sum(term.contribution(measures[term.measure]) for term in self.terms)
+        return _on_scale(round(self.baseline, 2) + contributions)
+
+    def apply(self, measures: Mapping[str, float], extractor: str) -> Comprehensibility:
+        """The score, with its interval and its breakdown."""
+        score = self.score(measures, extractor)
         margin = NORMAL_MARGIN * self.residual_error
         return Comprehensibility(
             score=score,
             interval=(_on_scale(score - margin), _on_scale(score + margin)),
             model=self.name,
-            baseline=baseline,
-            features=features,
+            baseline=round(self.baseline, 2),
+            features=[_explain(term, measures[term.measure]) for term in self.terms],
         )
 
 
@@ -84,8 +90,7 @@ def _explain(term: Term, value: float) -> Feature:
         value=round(value, 3),
         unit=measure.unit,
         native_range=term.native_range,
-        # Adding zero turns -0.0 into 0.0.
-        contribution=round(term.coefficient * term.standardise(value), 2) + 0.0,
+        contribution=term.contribution(value),
     )
 
 

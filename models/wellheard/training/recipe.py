@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from wellheard.training.material import Material, Sample
 from wellheard.training.misreading import phone_likeness
 from wellheard.training.regression import Observation, fit_regression
 from wellheard.training.scorer import fit_scorer
+from wellheard.weights import PAPER_REGRESSION_FILE, REGRESSION_FILE
 
 # Phones of each kind of lesson in one step of training.
 COURSE = {
@@ -45,6 +47,13 @@ class Fit:
     regression: Regression
     paper_regression: Regression
     """On the paper's six measures alone."""
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.models.save(folder)
+        documents = {REGRESSION_FILE: self.regression, PAPER_REGRESSION_FILE: self.paper_regression}
+        for name, regression in documents.items():
+            (folder / name).write_text(regression.model_dump_json(indent=2) + "\n")
 
 
 @dataclass
@@ -89,8 +98,8 @@ def fit(
     advance()
     return Fit(
         models,
-        fit_regression(observations, MEASURES, models.extractor),
-        fit_regression(observations, PAPER_MEASURES, models.extractor),
+        fit_regression("default-1", observations, MEASURES, models.extractor),
+        fit_regression("six-measures-1", observations, PAPER_MEASURES, models.extractor),
     )
 
 

@@ -18,7 +18,6 @@ from wellheard.scoring.regression import (
 )
 from wellheard.training.corpora import Ratings
 
-NAME = "default-1"
 FITTED_ON = (
     "Five experts' total scores for speechocean762's read sentences, mapped to 1-9, "
     "and LibriSpeech's native readers at 9"
@@ -44,7 +43,7 @@ def expert_ratings(ratings: Sequence[Ratings]) -> list[float]:
 
 
 def fit_regression(
-    observations: Sequence[Observation], names: Collection[str], extractor: str
+    model_name: str, observations: Sequence[Observation], names: Collection[str], extractor: str
 ) -> Regression:
     values = np.array([[each.measures[name] for name in names] for each in observations])
     targets = np.array([each.target for each in observations])
@@ -70,7 +69,7 @@ def fit_regression(
     ]
     ranges = np.percentile(values[native], [10, 90], axis=0).T
     return Regression(
-        name=NAME,
+        name=model_name,
         extractor=extractor,
         fitted_on=FITTED_ON,
         baseline=round(baseline, 4),

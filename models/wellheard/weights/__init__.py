@@ -4,6 +4,7 @@ from pathlib import Path
 
 SHIPPED_WEIGHTS = Path(__file__).parent
 REGRESSION_FILE = "regression.json"
+PAPER_REGRESSION_FILE = "six-measures.json"
 
 # The phone head and the scorers were trained on this model's encoder, and work with no other.
 DEFAULT_WHISPER = "openai/whisper-base"

@@ -1,0 +1,95 @@
+"""`wellheard train` and `wellheard evaluate`."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wellheard.weights import DEFAULT_WHISPER, SHIPPED_WEIGHTS
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+DEFAULT_CACHE = Path("~/.cache/wellheard/frames")
+
+Speechocean = Annotated[
+    Path, typer.Option(help="The speechocean762 folder.", exists=True, file_okay=False)
+]
+Cache = Annotated[Path, typer.Option(help="Keeps encoder frames and transcripts between runs.")]
+Seed = Annotated[int, typer.Option(min=0, help="Decides every random choice.")]
+
+
+def train(
+    speechocean: Speechocean,
+    librispeech: Annotated[
+        Path, typer.Option(help="A folder of LibriSpeech.", exists=True, file_okay=False)
+    ],
+    out: Annotated[Path, typer.Option(help="Where to write the weights.")] = Path("weights"),
+    seed: Seed = 0,
+    cache: Cache = DEFAULT_CACHE,
+) -> None:
+    """Rebuild every shipped weight from the corpora."""
+    from wellheard.training import runs
+    from wellheard.training.material import load_material
+    from wellheard.training.takes import TakeCache
+
+    with _progress() as progress:
+        take_cache = TakeCache(cache.expanduser(), DEFAULT_WHISPER)
+        material = load_material(speechocean, librispeech, take_cache, seed, progress)
+        runs.train(material, out, seed, progress)
+    typer.echo(f"Wrote the weights to {out}")
+
+
+def evaluate(
+    speechocean: Speechocean,
+    librispeech: Annotated[
+        Path | None,
+        typer.Option(
+            help="Cross-validate on the train split, training every stage again in each fold. "
+            "Without it, --weights are tried on the test split.",
+            exists=True,
+            file_okay=False,
+        ),
+    ] = None,
+    weights: Annotated[
+        Path, typer.Option(help="A folder from `wellheard train`.", show_default="the shipped ones")
+    ] = SHIPPED_WEIGHTS,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Keep the figures, each sentence's score and each fold's weights here."),
+    ] = None,
+    seed: Seed = 0,
+    cache: Cache = DEFAULT_CACHE,
+) -> None:
+    """Print agreement with speechocean762's experts, on speakers that no stage trained on."""
+    from wellheard.training import runs
+    from wellheard.training.agreement import summarise
+    from wellheard.training.material import load_material
+    from wellheard.training.takes import TakeCache
+
+    with _progress() as progress, tempfile.TemporaryDirectory() as scratch:
+        folder = out or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        take_cache = TakeCache(cache.expanduser(), DEFAULT_WHISPER)
+        if librispeech:
+            material = load_material(speechocean, librispeech, take_cache, seed, progress)
+            held_out = runs.cross_validate(material, folder, seed, progress)
+        else:
+            held_out = runs.assess_test_split(speechocean, weights, take_cache, progress)
+        summary = summarise(held_out)
+        runs.write_sentences(held_out, folder / "sentences.jsonl")
+        (folder / "figures.json").write_text(json.dumps(summary, indent=2))
+
+    for heading, figures in summary.items():
+        typer.secho(f"\n{heading}", bold=True)
+        for name, value in figures.items():
+            typer.echo(f"  {name:<50}{round(value, 3):>8g}")
+
+
+def _progress() -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    return Progress(console=Console(stderr=True))
