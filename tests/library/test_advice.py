@@ -66,7 +66,7 @@ def test_slow_speech_without_pauses_is_a_matter_of_pace():
 
 
 def test_low_accuracy_with_no_flagged_sound_still_gets_advice():
-    assert [code for code, _ in advice_for(phone_accuracy=75)] == ["clear_words"]
+    assert advice_for(phone_accuracy=75) == [("clear_words", ["children", "really", "table"])]
 
 
 @pytest.mark.parametrize(

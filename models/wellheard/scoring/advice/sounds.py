@@ -121,7 +121,11 @@ def _practise_sound(faults: list[_Fault], words: list[Word]) -> Advice:
 
 
 def _least_clear(words: list[Word]) -> Advice:
-    shown = examples(words, sorted(said_from_text(words), key=lambda place: words[place].score))
+    def points_lost(position: int) -> float:
+        phones = words[position].phones
+        return sum((100 - phone.score) * functional_load(phone.phone) for phone in phones)
+
+    shown = examples(words, sorted(said_from_text(words), key=points_lost, reverse=True))
     message = (
         "No one sound stands out, but some words could be clearer. "
         f"Start with {quote(words, shown)}: listen to a model and copy it closely."
