@@ -46,6 +46,11 @@ def pronounce(readings: Sequence[str]) -> tuple[Pronunciation, ...]:
 
     A letter with a full stop, such as "a.", stands for the letter's name.
     """
+    return _pronounce(tuple(readings))
+
+
+@lru_cache(maxsize=10_000)
+def _pronounce(readings: tuple[str, ...]) -> tuple[Pronunciation, ...]:
     phrases = [reading.split() for reading in readings]
     usual = [[_american(word)[0] for word in phrase] for phrase in phrases]
     candidates = list(zip(phrases, usual, strict=True))
