@@ -18,20 +18,19 @@ from sklearn.metrics import adjusted_rand_score
 
 from tests.simulated_speakers import simulate_speakers
 from wellheard.audio import SAMPLE_RATE, decode
-from wellheard.phones.text import read_text
+from wellheard.phones import dictionary
+from wellheard.phones.text import read_text, read_transcript
 from wellheard.sensitivity.alignment import compare_transcript
 from wellheard.sensitivity.clusters import cluster_speakers
 from wellheard.sensitivity.counts import percent, tally_listener
 from wellheard.sensitivity.inputs import read_recordings
 from wellheard.sensitivity.observations import Evidence
 from wellheard.sensitivity.study import map_speakers
+from wellheard.weights import DEFAULT_LISTENER as MODEL
 
-MODEL = "facebook/wav2vec2-base-960h"
 WORDS_PER_HOUR = 9000
 WORD_ERROR_RATE = 0.2
-VOCABULARY = """the a of and to in was he it his that with for had she they but from there which
-thought three very little morning evening weather river village brother question together usually
-through against understand beautiful strength pleasure journey voice youth edge should good"""
+VOCABULARY_SIZE = 5000
 
 
 @contextmanager
@@ -42,13 +41,15 @@ def timed(what: str) -> Iterator[None]:
 
 
 def time_alignment() -> None:
-    random, words = np.random.default_rng(0), VOCABULARY.split()
-    said = random.choice(words, WORDS_PER_HOUR)
-    wrong = random.random(WORDS_PER_HOUR) < WORD_ERROR_RATE
-    heard = np.where(wrong, random.choice(words, WORDS_PER_HOUR), said)
-    compare_transcript(read_text(VOCABULARY), "WARM UP", MODEL)
+    random = np.random.default_rng(0)
+    listed = sorted({word for word, _ in dictionary.entries() if word.isalpha() and len(word) < 8})
+    words = random.choice(listed, VOCABULARY_SIZE, replace=False)
+    zipf = 1 / np.arange(1, VOCABULARY_SIZE + 1)
+    said, others = random.choice(words, (2, WORDS_PER_HOUR), p=zipf / zipf.sum())
+    heard = np.where(random.random(WORDS_PER_HOUR) < WORD_ERROR_RATE, others, said)
+    compare_transcript(read_text("Warm up"), "WORM UP", MODEL)
     for name, count in [("900 sentences", 900), ("six 10-minute readings", 6)]:
-        texts = [read_text(" ".join(part)) for part in np.split(said, count)]
+        texts = [read_transcript(" ".join(part)) for part in np.split(said, count)]
         transcripts = [" ".join(part).upper() for part in np.split(heard, count)]
         with timed(f"Aligning and counting an hour of speech, as {name}"):
             for text, transcript in zip(texts, transcripts, strict=True):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
-from rapidfuzz.distance import Levenshtein, Opcodes
+from rapidfuzz.distance import Levenshtein, MatchingBlock
 
 from wellheard.phones.inventory import PHONE_INDEX, Pronunciation, without_stress
 from wellheard.phones.lexicon import pronounce
@@ -41,7 +41,7 @@ def compare_transcript(
     )
     alignment = [
         PAIRS[row][column]
-        for piece in _pieces(expected, heard, edits.as_opcodes())
+        for piece in _pieces(expected, heard, edits.as_matching_blocks())
         for row, column in align_phones(*piece, costs).tolist()
     ]
     return Listener(
@@ -92,30 +92,34 @@ def _indices(pronunciations: tuple[Pronunciation, ...]) -> tuple[Phones, ...]:
 
 
 def _pieces(
-    expected: list[SpokenWord], heard: list[SpokenWord], blocks: Opcodes
+    expected: list[SpokenWord], heard: list[SpokenWord], matches: list[MatchingBlock]
 ) -> Iterator[tuple[Phones, Phones]]:
     """Both sides' phones, cut inside each run of matching words."""
+    ours: Phones = ()
+    theirs: Phones = ()
+    here = there = 0
+    for match in matches:
+        missed, written = _mismatch(expected[here : match.a], heard[there : match.b])
+        ours, theirs = ours + missed, theirs + written
+        here, there = match.a + match.size, match.b + match.size
+        for place, word in enumerate(expected[match.a : here], start=1):
+            if place % ANCHOR_WORDS == 0:
+                yield ours, theirs
+                ours = theirs = ()
+            ours, theirs = ours + word.pronunciations[0], theirs + word.pronunciations[0]
+    yield ours, theirs
+
+
+def _mismatch(expected: list[SpokenWord], heard: list[SpokenWord]) -> tuple[Phones, Phones]:
+    """Both sides' phones, for the words between two matches."""
     ours = [word.pronunciations[0] for word in expected]
     theirs = [word.pronunciations[0] for word in heard]
-    our_start = their_start = 0
-    for block in blocks:
-        pairs = list(
-            zip(
-                range(block.src_start, block.src_end),
-                range(block.dest_start, block.dest_end),
-                strict=False,
-            )
-        )
-        for here, there in pairs:
-            if block.tag == "equal":
-                theirs[there] = ours[here]
-            else:
-                ours[here], theirs[there] = _closest(expected[here], heard[there])
-        if block.tag == "equal":
-            for here, there in pairs[ANCHOR_WORDS - 1 :: ANCHOR_WORDS * 3]:
-                yield _joined(ours[our_start:here]), _joined(theirs[their_start:there])
-                our_start, their_start = here, there
-    yield _joined(ours[our_start:]), _joined(theirs[their_start:])
+    if "".join(word.spelling for word in expected) == "".join(word.spelling for word in heard):
+        theirs = ours  # Such as TO DAY for "today".
+    else:
+        for place, pair in enumerate(zip(expected, heard, strict=False)):
+            ours[place], theirs[place] = _closest(*pair)
+    return tuple(chain(*ours)), tuple(chain(*theirs))
 
 
 def _closest(expected: SpokenWord, heard: SpokenWord) -> tuple[Phones, Phones]:
@@ -127,10 +131,6 @@ def _closest(expected: SpokenWord, heard: SpokenWord) -> tuple[Phones, Phones]:
 def _full_forms(word: SpokenWord) -> list[Phones]:
     """No weak form that drops a sound, since "is" for "his" has lost one."""
     return [phones for phones in word.pronunciations if len(phones) == len(word.pronunciations[0])]
-
-
-def _joined(words: list[Phones]) -> Phones:
-    return tuple(chain.from_iterable(words))
 
 
 @njit(cache=True)

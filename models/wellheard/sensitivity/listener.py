@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from transformers import AutoFeatureExtractor, AutoModelForCTC, AutoTokenizer
+from transformers import AutoFeatureExtractor, AutoModelForCTC, AutoTokenizer, logging
 
 from wellheard.acoustics.runtime import Precision, accelerate, fastest_precision, load_pretrained
 from wellheard.acoustics.speech import Samples, isolate_speech
@@ -23,7 +23,7 @@ class Recogniser:
     def __init__(self, model: str, device: torch.device, precision: Precision | None = None):
         self.name = model
         self.device = device
-        self.model: Any = load_pretrained(AutoModelForCTC, model).requires_grad_(False)
+        self.model: Any = _load_model(model)
         self.features = load_pretrained(AutoFeatureExtractor, model)
         self.tokenizer = load_pretrained(AutoTokenizer, model)
         if self.features.sampling_rate != SAMPLE_RATE:
@@ -62,3 +62,16 @@ class Recogniser:
         if precision == "int8":
             balance(self.model, self._transcribe_window)
         accelerate(self.model, self.device, precision)
+
+
+def _load_model(name: str) -> Any:
+    # transformers would warn of a missing weight that only training uses, and go on without others.
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        model, loading = load_pretrained(AutoModelForCTC, name, output_loading_info=True)
+    finally:
+        logging.set_verbosity(verbosity)
+    if any("masked_spec_embed" not in key for key in loading["missing_keys"]):
+        raise ModelError("model_unsuitable", f"The model {name} was not trained to transcribe.")
+    return model

@@ -12,6 +12,7 @@ from wellheard.sensitivity.costs import default_costs, read_costs, write_costs
 from wellheard.sensitivity.counts import EMPTY, tally_listener
 from wellheard.spreadsheet import SpreadsheetError
 
+WORDS = ["ship", "sheep", "thin", "sin"]
 phone_strings = st.lists(st.integers(0, EMPTY - 1), max_size=7).map(tuple)
 
 
@@ -59,6 +60,10 @@ def test_a_homophone_is_a_word_error_but_no_phone_error():
         assert (listener.word_errors, errors(listener)) == (1, [])
 
 
+def test_a_space_is_no_phone_error():
+    assert errors(listen("See you today or tomorrow", "SEE YOU TO DAY OR TO MORROW")) == []
+
+
 def test_a_dropped_sound_counts_even_where_natives_drop_it():
     assert errors(listen("take his hat", "TAKE IS HAT")) == [("HH", None)]
 
@@ -73,6 +78,13 @@ def test_a_long_reading_counts_as_its_sentences_do():
     text, transcript = "I think the three ships are very big. ", "I SINK THE THREE SHEEPS ARE BIG "
     once = tally_listener(listen(text, transcript)).counts
     assert (tally_listener(listen(text * 300, transcript * 300)).counts == 300 * once).all()
+
+
+@given(st.lists(st.sampled_from(WORDS), min_size=1), st.lists(st.sampled_from(WORDS)))
+def test_every_phone_of_both_sides_is_aligned_once(said, heard):
+    alignment = listen(" ".join(said), " ".join(heard)).alignment
+    sides = [pair.expected for pair in alignment], [pair.heard for pair in alignment]
+    assert [len(list(filter(None, side))) for side in sides] == [3 * len(said), 3 * len(heard)]
 
 
 @given(phone_strings, phone_strings)

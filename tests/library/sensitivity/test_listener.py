@@ -40,7 +40,7 @@ def test_it_hears_a_wrong_sound(recogniser, clips, texts):
     words = read_text(texts["think.opus"])
     right = recogniser.listen(decode(clips / "think.opus"), words)
     wrong = recogniser.listen(decode(clips / "sink-for-think.opus"), words)
-    assert right.word_errors == 0
+    assert all(pair.expected == pair.heard for pair in right.alignment)
     assert ("TH", "S") in [(pair.expected, pair.heard) for pair in wrong.alignment]
 
 
@@ -84,6 +84,12 @@ def test_other_architectures_can_be_named(recogniser, clips, tmp_path, kind, opt
     assert listener.model == str(tmp_path)
     assert listener.transcript
     assert "<" not in listener.transcript
+
+
+def test_a_model_with_no_trained_head_is_refused(tmp_path):
+    transformers.Wav2Vec2Model(transformers.Wav2Vec2Config(**TINY)).save_pretrained(tmp_path)
+    with pytest.raises(ModelError, match="not trained to transcribe"):
+        Recogniser(str(tmp_path), CPU)
 
 
 def test_a_model_that_is_not_ctc_is_refused():
