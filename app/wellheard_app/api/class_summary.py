@@ -1,6 +1,6 @@
 """How a class is doing, for polling and for a spreadsheet. All scores come from the live model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from statistics import fmean
 from typing import Annotated
@@ -12,7 +12,6 @@ from sqlalchemy.orm import Session
 
 from wellheard.measures.catalogue import MEASURES
 from wellheard.scoring.regression import Regression
-from wellheard.sensitivity.counts import Counts
 from wellheard.sensitivity.rates import PhoneRate, weakest_sounds
 from wellheard.spreadsheet import write_table
 from wellheard_app.api.dependencies import Db, Staff
@@ -77,8 +76,6 @@ def get_class_summary(
     def summarise() -> ClassSummary:
         members = classes.members(db, class_id)
         seen = _seen(since, state.last_change, model)
-        changed = [member for member in members if member.change > seen]
-        sounds = progress.recent_sounds(db, class_id, [member.id for member in changed])
         return ClassSummary(
             id=class_id,
             name=state.name,
@@ -86,8 +83,7 @@ def get_class_summary(
             cursor=f"{state.last_change}_{model.name}",
             members=[member.id for member in members],
             learners=[
-                _summarise(member, progress.recent_scored(db, class_id, member.id), counts, model)
-                for member, counts in zip(changed, sounds, strict=True)
+                _summarise(db, class_id, each, model) for each in members if each.change > seen
             ],
         )
 
@@ -110,11 +106,10 @@ def _seen(cursor: str | None, newest: int, model: Regression) -> int:
 
 
 def _summarise(
-    member: classes.Member,
-    recent: Sequence[progress.Measured],
-    counts: Counts | None,
-    model: Regression,
+    db: Session, class_id: str, member: classes.Member, model: Regression
 ) -> LearnerSummary:
+    recent = progress.recent_scored(db, class_id, member.id)
+    counts = progress.recent_sounds(db, class_id, member.id)
     scored = [
         Latest(assessment=row.id, recorded_at=row.recorded_at, score=score)
         for row in recent

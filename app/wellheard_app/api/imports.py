@@ -1,5 +1,6 @@
 """A body of rows, as JSON or CSV. It is taken whole or not at all, and each bad row is named."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -12,6 +13,7 @@ from wellheard_app.errors import Problem
 
 MAX_ROWS_IN_DETAIL = 10
 MAX_ROWS_NAMED = 5000
+LINE_BREAKS = re.compile(r"[\t\r\n]+")
 
 
 class ImportedRow(BaseModel):
@@ -109,7 +111,7 @@ def _cells(row: Row, shape: type[ImportedRow]) -> dict[str, str | float]:
         if not row[column]:
             raise RowError(row.line, f"The {column} is missing.")
     return {
-        name: row.number(name) if field.annotation is float else " ".join(row[name].splitlines())
+        name: row.number(name) if field.annotation is float else LINE_BREAKS.sub(" ", row[name])
         for name, field in shape.model_fields.items()
         if row[name]
     }

@@ -9,12 +9,11 @@ from sqlalchemy.orm import Session
 from wellheard.scoring.regression import Regression
 from wellheard.sensitivity.counts import Counts
 from wellheard_app.store.sounds import counts_by_learner
-from wellheard_app.store.tables import Assessment, Document, Learner, SoundCounts
+from wellheard_app.store.tables import Assessment, Document, Learner
 
 RECENT_SCORES = 10
 RECENT_RECORDINGS = 30
 EXERCISES_LOOK_BACK = 1000
-LEARNERS_PER_QUERY = 50
 
 Measured = Row[str, datetime, str | None, str | None, Document | None]
 
@@ -48,7 +47,7 @@ def rescore(model: Regression, measures: Document | None, extractor: str | None)
     """The score that the report would have had. None if another extractor made the measures."""
     if measures is None or extractor != model.extractor:
         return None
-    return model.apply(measures, model.extractor).score
+    return model.score(measures, model.extractor)
 
 
 def latest_scored(session: Session, wanted: ColumnElement[bool], limit: int) -> Sequence[Measured]:
@@ -67,19 +66,10 @@ def recent_scored(session: Session, class_id: str, learner_id: str) -> Sequence[
     return session.execute(_RECENT_SCORED, names).all()[::-1]
 
 
-def recent_sounds(
-    session: Session, class_id: str, learner_ids: Sequence[str]
-) -> Iterator[Counts | None]:
-    """Each learner's confusions lately. Single words count: they have sounds, though no score."""
-    for start in range(0, len(learner_ids), LEARNERS_PER_QUERY):
-        some = learner_ids[start : start + LEARNERS_PER_QUERY]
-        recent: list[str] = []
-        for learner_id in some:
-            names = {"class_id": class_id, "learner_id": learner_id}
-            recent += session.scalars(_RECENT_MEASURED, names)
-        # Named on both sides of the join, so that neither table is read whole.
-        wanted = Assessment.id.in_(recent), SoundCounts.assessment_id.in_(recent)
-        yield from map(counts_by_learner(session, *wanted).get, some)
+def recent_sounds(session: Session, class_id: str, learner_id: str) -> Counts | None:
+    """The learner's confusions lately. Single words count: they have sounds, though no score."""
+    recent = session.scalars(_RECENT_MEASURED, {"class_id": class_id, "learner_id": learner_id})
+    return counts_by_learner(session, Assessment.id.in_(recent.all())).get(learner_id)
 
 
 def all_scored(session: Session, wanted: ColumnElement[bool]) -> Iterator[Row[Assessment, Learner]]:

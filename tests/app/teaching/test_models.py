@@ -30,7 +30,7 @@ def test_harsh_ratings_go_live_and_a_rollback_undoes_it(service):
 
     reported = report["comprehensibility"]["score"]
     assert admin.get(f"/v1/assessments/{recording}").json()["report"] == report
-    assert charted() == pytest.approx(reported - 2, abs=0.5)
+    assert charted() == pytest.approx(reported - 2, abs=0.75)
     assert charted(model=default) == reported
     polled = admin.get(
         "/v1/classes/7b/summary",

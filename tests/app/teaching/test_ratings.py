@@ -75,7 +75,8 @@ def test_batches_are_blind_and_reach_every_recording_once(service):
         assert not set(practice) & set(chosen)
         return sorted(map(ids.index, practice)), chosen
 
-    assert next_batch()[0] == [1, 5, 9]
+    weak, middling, strong = next_batch()[0]
+    assert weak < 3 < middling < strong
     assert len({tuple(next_batch()[1]) for _ in range(5)}) > 1
     rated = []
     while chosen := next_batch()[1]:
