@@ -12,6 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
+from wellheard_app import dashboard
 from wellheard_app.api import (
     assessment_list,
     assessments,
@@ -81,6 +82,7 @@ def create_app(store: Store) -> FastAPI:
     app.state.waiting_room = WaitingRoom(store)
     for router in ROUTERS:
         app.include_router(router)
+    dashboard.install(app)
     problems.install(app)
     app.add_middleware(Gate, store=store)
     app.add_middleware(

@@ -1,0 +1,56 @@
+// Speak or drop a file, and get the report.
+
+import { post } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
+import { go, links } from "../../core/navigation.js";
+import { form, submitButton } from "../../parts/forms.js";
+import { busyNotice, card, pageHeader } from "../../parts/layout.js";
+import { recordingList } from "../../parts/recording-list.js";
+import { waitForReport, whyNotScored } from "../../parts/waiting.js";
+import { createRecorder } from "./recorder.js";
+import { createScript } from "./script.js";
+import { speakerFields } from "./speaker.js";
+
+const LATEST_SHOWN = 5;
+
+export async function recordPage(learnerId, signal) {
+  const [speaker, latest] = await Promise.all([
+    speakerFields(learnerId, signal),
+    recordingList({ limit: LATEST_SHOWN }, signal),
+  ]);
+  const script = createScript();
+  const status = h("div.slot");
+  const submit = submitButton("Get the report");
+  const buttons = h("div.actions.centred", { hidden: true }, submit);
+  const recorder = createRecorder(signal, (take) => {
+    buttons.hidden = !take;
+    if (take instanceof File) script.dropSuggestion();
+    if (take) submit.focus();
+  });
+
+  async function score(values) {
+    if (!recorder.take) throw new Error("Record something, or choose a file, first.");
+    const body = new FormData();
+    for (const [name, value] of values) {
+      if (name !== "mode" && value.trim()) body.append(name, value);
+    }
+    body.append("audio", recorder.take);
+    fill(status, busyNotice("Sending the recording…"));
+    // With no signal, the upload survives the user's leaving the page.
+    const sent = await post("v1/assessments", null, { body }).finally(() => fill(status));
+    const assessment = await waitForReport(sent, status, signal);
+    const refusal = whyNotScored(assessment);
+    if (refusal) throw new Error(refusal);
+    if (!signal.aborted) go(links.recording(assessment.id));
+  }
+
+  return h(
+    "div.stack.narrow",
+    pageHeader({
+      title: "Record",
+      about: "Say a sentence or two in English, and see how easy it is to understand.",
+    }),
+    h("div.card", form(score, speaker, script.element, recorder.element, status, buttons)),
+    latest && card({ title: "Latest recordings" }, latest),
+  );
+}

@@ -1,0 +1,89 @@
+// One recording's report.
+
+import { get, remove, url } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
+import { dayAndTime, fixed, nameOf } from "../../core/format.js";
+import { go, links, refresh } from "../../core/navigation.js";
+import { ask } from "../../parts/dialogs.js";
+import { button, linkButton } from "../../parts/forms.js";
+import { card, errorNotice, facts, notice, pageHeader } from "../../parts/layout.js";
+import { isFinished, waitForReport, whyNotScored } from "../../parts/waiting.js";
+import { adviceCard } from "./advice.js";
+import { measuresCard } from "./measures.js";
+import { createPlayer } from "./player.js";
+import { scoreCard } from "./score.js";
+import { timeline } from "./timeline.js";
+import { wordExplorer } from "./words.js";
+
+export async function recordingPage(id, signal) {
+  const assessment = await get(url`v1/assessments/${id}`, { signal });
+  const learner = assessment.learner && (await findLearner(assessment.learner, signal));
+  return [header(assessment, learner), body(assessment, signal)];
+}
+
+/** A teacher still sees a class's recording after its learner has left, but not the learner. */
+function findLearner(id, signal) {
+  return get(url`v1/learners/${id}`, { signal }).catch(() => null);
+}
+
+function header(assessment, learner) {
+  const { recorded_at, duration_s, exercise, text } = assessment;
+  const speaker = learner ? nameOf(learner) : assessment.learner;
+  return pageHeader({
+    title: speaker ? `Recording by ${speaker}` : "Recording",
+    above: learner && h("a", { href: links.learner(learner.id) }, `${speaker}’s progress`),
+    about: facts(
+      dayAndTime(recorded_at),
+      `${fixed(duration_s, 1)} seconds`,
+      text ? "Read aloud" : "Free speech",
+      exercise,
+    ),
+    actions: [
+      button("Delete", () => erase(assessment, learner), { style: "quiet" }),
+      linkButton("Record again", links.record(learner?.id), { picture: "microphone" }),
+    ],
+  });
+}
+
+function body(assessment, signal) {
+  if (!isFinished(assessment)) {
+    const status = h("div");
+    waitForReport(assessment, status, signal).then(refresh, (error) =>
+      fill(status, errorNotice(error)),
+    );
+    return status;
+  }
+  const player = createPlayer(assessment, signal);
+  const refusal = whyNotScored(assessment);
+  if (refusal) return card({ title: "Not scored" }, notice("trouble", refusal), player.controls);
+
+  const { report, text } = assessment;
+  const words = wordExplorer(report.words, player);
+  const about = text
+    ? "Choose a word to hear it and see its sounds."
+    : "These are the words that Wellheard heard. Choose one to hear it and see its sounds.";
+  return [
+    h("div.halves", scoreCard(report), adviceCard(report, words.open)),
+    card(
+      { title: "Word by word", about, actions: words.key },
+      words.element,
+      player.controls,
+      timeline(report, player),
+      report.listener && h("p.hint", `A speech recogniser heard: “${report.listener.transcript}”`),
+    ),
+    report.comprehensibility && measuresCard(report.comprehensibility),
+  ];
+}
+
+function erase(assessment, learner) {
+  ask({
+    title: "Delete this recording?",
+    content: h("p", "Its audio, report and ratings are deleted. This cannot be undone."),
+    submit: "Delete for good",
+    style: "danger",
+    async action() {
+      await remove(url`v1/assessments/${assessment.id}`);
+      go(learner ? links.learner(learner.id) : links.record());
+    },
+  });
+}
