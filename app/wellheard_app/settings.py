@@ -7,6 +7,7 @@ from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from wellheard.errors import WellheardError
+from wellheard.weights import DEFAULT_LISTENER, DEFAULT_WHISPER
 
 
 class Settings(BaseSettings):
@@ -32,11 +33,11 @@ class Settings(BaseSettings):
 
     device: str | None = None
     """`cpu`, `cuda` or `cuda:1`. With none, a GPU if there is one."""
-    encoder_model: str = "openai/whisper-base"
+    encoder_model: str = DEFAULT_WHISPER
     """Where the encoder that the shipped weights were trained on is: a Hub name or a folder."""
-    whisper_model: str = "openai/whisper-base"
+    whisper_model: str = DEFAULT_WHISPER
     """Transcribes unscripted speech: a Hub name or a folder."""
-    listener_model: str = "facebook/wav2vec2-base-960h"
+    listener_model: str = DEFAULT_LISTENER
     """The recogniser behind `listener=true`: a Hub name or a folder."""
     job_time_limit_s: int = Field(900, ge=5)
     """A worker that spends longer on one job is taken to have hung, and is replaced."""

@@ -215,8 +215,7 @@ def _resampled(file: BinaryIO) -> Generator[Waveform, None, None]:
                 if frame:
                     frame.pts = None
                 for block in resampler.resample(frame):
-                    samples = np.frombuffer(block.planes[0], np.float32)
-                    samples = samples[: block.samples * layout.nb_channels]
+                    samples = block.to_ndarray()
                     finite = np.where(np.abs(samples) < 2**32, samples, np.float32(0))
                     yield finite.reshape(block.samples, layout.nb_channels)
         except av.FFmpegError as error:

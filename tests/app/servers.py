@@ -68,6 +68,10 @@ class Process:
                 return psutil.Process(self.popen.pid).children(recursive=True)
         return []
 
+    def largest_descendant(self):
+        """Of a worker or of `serve`: the process that holds the models."""
+        return max(self.descendants(), key=lambda process: process.memory_info().rss)
+
     def stop(self, how=signal.SIGTERM):
         self.popen.send_signal(how)
         return self.popen.wait(PATIENCE_S)

@@ -111,8 +111,9 @@ def _stop_at_once_if_idle(**_: Any) -> None:
 
 def _kill_pool() -> None:
     for process in billiard.active_children():
-        with suppress(ProcessLookupError):
-            os.kill(process.pid, signal.SIGKILL)
+        if process.pid:
+            with suppress(ProcessLookupError):
+                os.kill(process.pid, signal.SIGKILL)
 
 
 def _exit_now(status: int) -> NoReturn:

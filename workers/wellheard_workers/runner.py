@@ -52,7 +52,7 @@ def run(store: Store, assessor: "Assessor", tickets: Sequence[Ticket]) -> None:
         else:
             _score(store, assessor, tickets)
     except Exception as error:
-        is_outage = isinstance(error, OperationalError | ConnectionError)
+        is_outage = _is_outage(error)
         for ticket in tickets:
             log.exception("The attempt failed", extra=log_fields(ticket))
         with store.transaction() as session:
@@ -68,6 +68,13 @@ def log_fields(ticket: Ticket) -> dict[str, object]:
         "request_id": ticket.request_id,
         "attempt": ticket.attempts,
     }
+
+
+def _is_outage(error: Exception) -> bool:
+    if isinstance(error, OperationalError):
+        # SQLite raises the same type for a faulty statement, which no waiting will mend.
+        return getattr(error.orig, "sqlite_errorname", None) != "SQLITE_ERROR"
+    return isinstance(error, ConnectionError)
 
 
 def _score(store: Store, assessor: "Assessor", tickets: Sequence[Ticket]) -> None:

@@ -70,7 +70,7 @@ async def create_assessment(
     """Send a recording to be scored. A learner, class or exercise is created on first use."""
     text = text if text and text.strip() else None
     if listener and text is None:
-        raise Problem(422, "listener_needs_text", "`listener` needs the text that was read.")
+        raise Problem(422, "text_required", "`listener` needs the text that was read.")
     upload = Upload(text, learner, class_id, exercise, listener, recorded_at, _object(metadata))
 
     def check_and_store() -> tables.Assessment:

@@ -24,7 +24,7 @@ _ADVANCE_IN_POSTGRES = _ADVANCE.returning(
 
 
 def next_change(session: Session) -> int:
-    advance = _ADVANCE if session.get_bind().name == "sqlite" else _ADVANCE_IN_POSTGRES
+    advance = _ADVANCE if session.get_bind().dialect.name == "sqlite" else _ADVANCE_IN_POSTGRES
     change: int = session.scalars(advance).one()
     return change
 

@@ -75,4 +75,4 @@ def migrate(engine: Engine) -> None:
 
 def upsert(session: Session, table: type[Table]) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    return (sqlite if session.get_bind().name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return,union-attr]
+    return (sqlite if session.get_bind().dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return,union-attr]

@@ -50,7 +50,7 @@ def test_a_bad_upload_is_refused_by_cause_and_leaves_nothing(service):
         ({"audio": b""}, 422, "empty_audio"),
         ({"audio": b"my homework" * 50}, 415, "not_audio"),
         ({"audio": tone(601, rate=100)}, 413, "audio_too_long"),
-        ({"listener": "true"}, 422, "listener_needs_text"),
+        ({"listener": "true"}, 422, "text_required"),
         ({"metadata": "[1]"}, 422, "bad_metadata"),
         ({"metadata": '{"a": NaN}'}, 422, "bad_metadata"),
         ({"metadata": '{"a": "\\ud800"}'}, 422, "bad_metadata"),
