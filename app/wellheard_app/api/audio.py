@@ -23,13 +23,15 @@ from wellheard_app.store.tables import Assessment
 
 router = APIRouter(tags=["Assessments"])
 
+CONTENT = {"audio/wav": BYTES, "application/octet-stream": BYTES}
+
 
 @router.get(
     "/v1/assessments/{assessment_id}/audio",
     response_class=FileResponse,
     responses={
-        200: {"content": {"audio/wav": BYTES, "application/octet-stream": BYTES}},
-        206: {"description": "The part asked for with `Range`", "content": {"audio/wav": BYTES}},
+        200: {"content": CONTENT},
+        206: {"description": "The part asked for with `Range`", "content": CONTENT},
     },
 )
 async def get_audio(

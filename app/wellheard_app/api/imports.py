@@ -84,10 +84,11 @@ class Import(Generic[RowT]):
 def describe_body(shape: type[ImportedRow], example: dict[str, Any]) -> dict[str, Any]:
     """The OpenAPI description of a route's `RowsBody`."""
     row = shape.model_json_schema()
+    lone_row = row | {"title": f"Lone{row['title']}"}  # Generators of clients need unique titles.
     csv = f"{','.join(example)}\n{','.join(map(str, example.values()))}\n"
     content = {
         "application/json": {
-            "schema": {"anyOf": [{"type": "array", "items": row}, row]},
+            "schema": {"anyOf": [{"type": "array", "items": row}, lone_row]},
             "example": [example],
         },
         "text/csv": {"schema": {"type": "string"}, "example": csv},

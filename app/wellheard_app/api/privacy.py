@@ -31,7 +31,8 @@ def delete_learner(caller: Apps, store: TheStore, learner_id: str) -> None:
 @router.get(
     "/learners/{learner_id}/export",
     response_class=StreamingResponse,
-    responses={200: {"content": {"application/zip": BYTES}}},
+    # Generators of clients know only the second type.
+    responses={200: {"content": {"application/zip": BYTES, "application/octet-stream": BYTES}}},
 )
 def export_learner(caller: Anyone, store: TheStore, learner_id: str) -> StreamingResponse:
     """Get a ZIP of what is kept about a learner: `learner.json`, and each recording with its

@@ -3,18 +3,17 @@
 import json
 import sqlite3
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import Engine, create_engine, event, func, select
+from sqlalchemy import Connection, Engine, create_engine, event, func, inspect, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
-import wellheard_migrations
 from wellheard.errors import WellheardError
 from wellheard_app.store.tables import Table
+from wellheard_migrations import latest_revision, upgrade
 
 MIGRATION_LOCK = 0x57454C4C
 
@@ -45,13 +44,6 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
 
 def migrate(engine: Engine) -> None:
     """Brings the tables up to date. Processes that start together take turns."""
-    from alembic import command
-    from alembic.config import Config
-    from alembic.util import CommandError
-
-    config = Config()
-    folder = str(Path(wellheard_migrations.__file__).parent)
-    config.set_main_option("script_location", folder.replace("%", "%%"))
     try:
         with engine.connect() as connection:
             if engine.name == "sqlite":
@@ -61,16 +53,23 @@ def migrate(engine: Engine) -> None:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
                 connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-            config.attributes.update(connection=connection, metadata=Table.metadata)
-            command.upgrade(config, "head")
+            revision = _revision(connection)
+            if revision > latest_revision():
+                message = f"The database at {engine.url} was made by a later release of Wellheard."
+                raise WellheardError("database_too_new", message)
+            if revision < latest_revision():
+                upgrade(connection, Table.metadata)
             connection.commit()
     except DBAPIError as error:
         cause = str(error.orig).splitlines()[0]
         message = f"Cannot use the database at {engine.url}: {cause}."
         raise WellheardError("database_unavailable", message) from error
-    except CommandError as error:
-        message = f"The database at {engine.url} was made by a later release of Wellheard."
-        raise WellheardError("database_too_new", message) from error
+
+
+def _revision(connection: Connection) -> str:
+    if not inspect(connection).has_table("alembic_version"):
+        return ""
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() or ""
 
 
 def upsert(session: Session, table: type[Table]) -> postgresql.Insert | sqlite.Insert:

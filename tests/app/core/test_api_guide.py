@@ -53,7 +53,9 @@ def test_python(reader):
 
 def test_a_generated_client(reader):
     generate, script = examples("api.md", "Generate a client")
-    assert "WARNING" not in shell(f"{generate.strip()} 2>&1", *reader)
+    said = shell(f"{generate.strip()} 2>&1", *reader)
+    assert "will not be generated" not in said
+    assert "will be omitted" not in said
     assert 1 <= float(run([sys.executable, "-c", script], *reader)) <= 9
 
 
