@@ -7,6 +7,7 @@ learners. A rated recording gets one rating, from one of the five experts at ran
 
 import argparse
 import json
+import tempfile
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -16,6 +17,9 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
+from tests.app.in_process import Service
+from tests.app.teaching.school import add_rated
+from tests.app.teaching.school import retrain as run_job
 from wellheard.scoring.regression import LOWEST_SCORE, Regression
 from wellheard.scoring.retraining.batch import Candidate, choose_batch
 from wellheard.scoring.retraining.evaluation import evaluate
@@ -119,15 +123,17 @@ def print_shuffled(folds: list[Fold], trials: int) -> None:
     print(f"\nShuffled harsh ratings went live in {went_live} of {trials} trials.")
 
 
-def print_speed(fold: Fold) -> None:
-    count = len(fold.recordings)
-    recordings = [
-        replace(fold.recordings[index % count], learner=f"learner-{index // 20}")
-        for index in range(LARGE)
-    ]
-    started = time.perf_counter()
-    fold.retrain(recordings)
-    print(f"{LARGE:,} recordings with five ratings each: {time.perf_counter() - started:.2f} s.")
+def print_speed() -> None:
+    """The whole job on SQLite, from the request to the result, with simulated ratings."""
+    with tempfile.TemporaryDirectory() as folder, Service(data_dir=Path(folder)) as service:
+        for seed in range(LARGE // 1000):
+            add_rated(service, 1000, seed, offsets=[-3, -2, -2, -2, -1])
+        started = time.perf_counter()
+        statistics = run_job(service)["statistics"]
+        print(
+            f"Retraining on {statistics['ratings']:,} ratings of {statistics['recordings']:,} "
+            f"recordings took {time.perf_counter() - started:.1f} s."
+        )
 
 
 def counted(trials: int) -> Iterable[int]:
@@ -175,7 +181,7 @@ def main() -> None:
     if arguments.plot:
         arguments.plot.write_text(draw(curves), encoding="utf-8")
     print_shuffled(folds, 10 * arguments.trials)
-    print_speed(folds[0])
+    print_speed()
 
 
 if __name__ == "__main__":

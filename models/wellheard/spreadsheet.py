@@ -12,6 +12,7 @@ from wellheard.errors import WellheardError
 
 DELIMITERS = (",", ";", "\t")
 MAX_ROWS_ABOVE_HEADER = 20
+MAX_COLUMNS = 20_000
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
 LONGEST_NUMBER = 30
@@ -108,7 +109,9 @@ def _records(text: str, delimiter: str, strict: bool = True) -> Iterator[tuple[i
     line = 0
     try:
         for line, cells in enumerate(reader, start=1):
-            yield line, [_clean(cell) for cell in cells]
+            if len(cells) > MAX_COLUMNS:
+                raise RowError(line, f"It has over {MAX_COLUMNS:,} cells.")
+            yield line, [cell and _clean(cell) for cell in cells]
     except csv.Error as error:
         raise RowError(line + 1, f"It is not valid CSV ({error}). Check its quotes.") from None
 

@@ -47,6 +47,14 @@ def test_a_fault_is_named(text, message):
         ratings_in(text)
 
 
+def test_a_table_past_a_limit_is_refused():
+    with pytest.raises(SpreadsheetError, match="Row 2: It has over 20,000 cells"):
+        read_table(b"score\n" + b"," * 20_000, ("score",))
+    assert len(read_table(b"score\n1\n\n2\n\n", ("score",), max_rows=2)) == 2
+    with pytest.raises(SpreadsheetError, match="over 2 rows"):
+        read_table(b"score\n1\n2\n3\n", ("score",), max_rows=2)
+
+
 def test_another_encoding_is_refused_rather_than_guessed():
     with pytest.raises(SpreadsheetError, match="CSV UTF-8"):
         read_table("learner\nJosé\n".encode("cp1252"), ("learner",))

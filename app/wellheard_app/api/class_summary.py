@@ -1,6 +1,6 @@
 """How a class is doing, for polling and for a spreadsheet. All scores come from the live model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from statistics import fmean
 from typing import Annotated
@@ -22,6 +22,7 @@ from wellheard_app.store.models import live_regression
 
 MIN_SCORES_FOR_TREND = 4
 WEAK_SOUNDS = 3
+MIN_COST_OF_WEAK_MEASURE = 0.25
 EXPORT_COLUMNS = [
     *("assessment", "learner", "name", "first_language", "exercise", "recorded_at_utc"),
     *("duration_s", "text", "live_score", "live_model", "reported_score", *MEASURES),
@@ -44,6 +45,7 @@ class LearnerSummary(Schema):
     recent_scores: list[float] = Field(description=f"The last {progress.RECENT_SCORES}, in order")
     trend: float | None = Field(description="The mean of their newer half, less the older half's")
     left_out: int = Field(description="Recent recordings whose measures need extracting again")
+    weak_measure: str | None = Field(description="The measure that cost them most, if any did")
     weak_sounds: list[PhoneRate] = Field(
         description=f"In the last {progress.RECENT_RECORDINGS} recordings"
     )
@@ -124,6 +126,7 @@ def _summarise(
         recent_scores=scores,
         trend=_trend(scores),
         left_out=len(recent) - len(scored),
+        weak_measure=_weak_measure(recent, model),
         weak_sounds=[] if counts is None else weakest_sounds(counts, WEAK_SOUNDS),
     )
 
@@ -133,6 +136,20 @@ def _trend(scores: list[float]) -> float | None:
         return None
     half = len(scores) // 2
     return round(fmean(scores[-half:]) - fmean(scores[:half]), 2)
+
+
+def _weak_measure(recent: Sequence[progress.Measured], model: Regression) -> str | None:
+    usable = [row.measures for row in recent if row.extractor == model.extractor]
+    if not usable:
+        return None
+    cost, name = max(
+        (
+            -term.coefficient * fmean(term.standardise(each[term.measure]) for each in usable),
+            term.measure,
+        )
+        for term in model.terms
+    )
+    return name if cost >= MIN_COST_OF_WEAK_MEASURE else None
 
 
 def _export_rows(db: Session, class_id: str) -> Iterator[list[object]]:

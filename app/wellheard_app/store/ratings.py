@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import groupby
 
 from sqlalchemy import ColumnElement, and_, delete, func, select
 from sqlalchemy.orm import Session
@@ -102,19 +101,23 @@ def delete_rating(session: Session, assessment_id: str, rater: str) -> None:
 
 def rated_recordings(session: Session, selection: Selection) -> list[RatedRecording]:
     """The rated recordings that a model can score, in a fixed order."""
-    rated = (
-        select(Assessment.id, _SPEAKER, Assessment.measures, Rating.rater, Rating.score)
-        .join(Rating)
-        .where(_scorable(), *selection.conditions())
-        .order_by(Assessment.id)
-        .execution_options(yield_per=1000)
+    chosen = (
+        select(Rating.assessment_id).join(Assessment).where(_scorable(), *selection.conditions())
     )
-    recordings = []
-    for _, group in groupby(session.execute(rated), key=lambda row: row.id):
-        rows = list(group)
-        scores = {row.rater: row.score for row in rows}
-        recordings.append(RatedRecording(rows[0].speaker, rows[0].measures, scores))
-    return recordings
+    scores: defaultdict[str, dict[str, float]] = defaultdict(dict)
+    connection = session.connection()
+    for assessment_id, rater, score in connection.execute(
+        chosen.add_columns(Rating.rater, Rating.score)
+    ):
+        scores[assessment_id][rater] = score
+    measured = select(Assessment.id, _SPEAKER, Assessment.measures).where(
+        Assessment.id.in_(chosen.correlate(None))
+    )
+    return [
+        RatedRecording(row.speaker, row.measures, scores[row.id])
+        for row in connection.execute(measured.order_by(Assessment.id))
+        if row.id in scores  # One may have been rated between the two queries.
+    ]
 
 
 def count_rated(session: Session) -> tuple[int, int]:

@@ -3,9 +3,10 @@ import threading
 import pytest
 
 from tests.app.in_process import upload
-from tests.app.teaching.school import post_csv, reports_weakest_first, saying_s_for_th
+from tests.app.teaching.school import post_csv, report_of, reports_weakest_first, saying_s_for_th
 from wellheard.measures.catalogue import MEASURES
 from wellheard.report import Report
+from wellheard.scoring.regression import default_regression
 from wellheard.spreadsheet import read_table
 from wellheard_app.store import assessments
 from wellheard_app.store.tables import Ticket
@@ -79,6 +80,16 @@ def test_the_summary_gives_latest_trend_and_weak_sounds(service, teacher):
     assert (bo["latest"], bo["trend"], bo["weak_sounds"]) == (None, None, [])
     assert teacher.get("/v1/learners/ana").json()["classes"] == ["7b"]
     assert len(teacher.get("/v1/learners/ana/progress").json()["points"]) == 4
+
+
+def test_the_summary_names_the_measure_that_costs_a_learner_most(sqlite_service):
+    terms = default_regression().terms
+    heaviest, average = max(terms, key=lambda t: t.coefficient), {t.measure: t.mean for t in terms}
+    weak = average | {heaviest.measure: heaviest.mean - 3 * heaviest.scale}
+    for learner, measures in [("ana", weak), ("ana", average), ("bo", average)]:
+        sqlite_service.add(report_of(measures), learner=learner, class_id="7b")
+    learners = sqlite_service.admin.get(SUMMARY).json()["learners"]
+    assert [learner["weak_measure"] for learner in learners] == [heaviest.measure, None]
 
 
 def test_a_poll_gets_only_what_changed(service, teacher):
