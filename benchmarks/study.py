@@ -105,7 +105,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--speakers", type=int, default=5000)
     parser.add_argument("--recordings", type=Path)
-    parser.add_argument("--every", type=int, default=8, help="hear one recording in this many")
+    parser.add_argument("--every", type=int, default=16, help="hear one recording in this many")
     arguments = parser.parse_args()
     time_alignment()
     time_clustering(arguments.speakers)

@@ -2,10 +2,12 @@ import csv
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
+from tests.sample_reports import sample_report
 from wellheard.errors import WellheardError
 from wellheard_app.cli import app, study_run
 
@@ -19,6 +21,12 @@ cy,spanish,one,th ih ng k sp th ih n,t iy ng k sp th iy n
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def shared_models(assessor, monkeypatch):
+    monkeypatch.setattr(study_run, "_assessor", lambda: assessor)
+    monkeypatch.setattr(study_run, "_recogniser", lambda model, exact: assessor.recogniser)
 
 
 def run(*arguments):
@@ -57,11 +65,12 @@ def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
     assert study("--annotations", "b.csv") == study("--annotations", clean)
 
 
-def test_all_three_sources_and_a_second_run_from_the_transcripts(
-    tmp_path, clips, assessor, monkeypatch
-):
-    monkeypatch.setattr(study_run, "_assessor", lambda: assessor)
-    monkeypatch.setattr(study_run, "_recogniser", lambda model, exact: assessor.recogniser)
+def test_a_speaker_typed_in_two_ways_is_one_speaker(tmp_path):
+    result = study("--annotations", write(tmp_path / "a.csv", ANNOTATIONS + "Bo.,,two,th,s"))
+    assert rate(result, "Mandarin", "TH", "human") == (3, 0, "S", 100)
+
+
+def test_all_three_sources_and_a_second_run_from_the_transcripts(tmp_path, clips, shared_models):
     shutil.copy(clips / "sink-for-think.opus", write(tmp_path / "audio" / "one.opus", ""))
     text = "I really think we can finish the work today."
     write(tmp_path / "r.csv", f"path,speaker,text\naudio\\one.opus,bo,{text}\ngone.wav,bo,{text}")
@@ -78,6 +87,22 @@ def test_all_three_sources_and_a_second_run_from_the_transcripts(
     shutil.rmtree(tmp_path / "audio")
     second = study("--recordings", "wellheard-study/transcripts.csv", "--listener-only")
     assert second["phones"] == [row for row in first["phones"] if row["source"] == "asr"]
+    assert "1 of 2 transcripts come from the column heard" in second["notes"][0]
+
+
+def test_the_example_in_the_docs(tmp_path, clips, shared_models, sqlite_service):
+    page = (Path(__file__).parents[2] / "docs" / "study.md").read_text(encoding="utf-8")
+    recordings, annotations, command, labels = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    shutil.copytree(clips, tmp_path, dirs_exist_ok=True)
+    write(tmp_path / "recordings.csv", recordings)
+    write(tmp_path / "annotations.csv", annotations)
+    run(*command.split()[2:])
+    files = re.findall(r"`([\w-]+\.\w+)`", page.split("## Results")[1].split("\n\n")[1])
+    assert set(files) == {path.name for path in (tmp_path / "wellheard-study").iterdir()}
+
+    recording = sqlite_service.add(sample_report("think"))
+    url = f"/v1/assessments/{recording}/annotations"
+    assert sqlite_service.admin.post(url, json=json.loads(labels)).status_code == 200
 
 
 def test_users_text_stays_text(tmp_path):
@@ -121,8 +146,7 @@ def text_grid(**tiers):
     return "\n".join(lines) + "\n"
 
 
-def test_l2arctics_own_layout(tmp_path, clips, assessor, monkeypatch):
-    monkeypatch.setattr(study_run, "_recogniser", lambda model, exact: assessor.recogniser)
+def test_l2arctics_own_layout(tmp_path, clips, shared_models):
     phones = ["sil", "TH, S, s", "IH1", "NG,err,s", "K,sil,d", "sil,AH0,a", "", "D_", "TH,QQ,s"]
     grid = text_grid(words=["think"], phones=phones, IPA=["θ,s,s"])
     home = tmp_path / "corpus" / "BWC"

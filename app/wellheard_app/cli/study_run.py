@@ -25,7 +25,6 @@ from wellheard_app.settings import load_settings
 
 if TYPE_CHECKING:
     from wellheard.assessor import Assessor
-
     from wellheard.sensitivity.listener import Recogniser
 
 NOTES_SHOWN = 10
@@ -75,8 +74,14 @@ class StudyRun:
         # A folder that cannot be written should stop the run now, not after an hour.
         self._write({"alignment-costs.csv": write_costs(self._costs)})
         name = model or load_settings().listener_model
-        if model or not all(recording.heard for recording in self._recordings):
+        given = sum(bool(recording.heard) for recording in self._recordings)
+        if given < len(self._recordings):
             self._model = name
+        if given:
+            self._evidence.notes.append(
+                f"{given} of {len(self._recordings)} transcripts come from the column heard, "
+                "and no recogniser was run for them."
+            )
 
         def transcribe(path: Path) -> str:
             samples = decode(path)
@@ -92,8 +97,9 @@ class StudyRun:
                 self._recordings[place] = machines.listen(self._recordings[place], self._evidence)
         finally:
             # Even after Ctrl-C, so that the work so far need not be done again.
-            table = transcripts_table(self._recordings, self._evidence.first_languages)
-            self._write({"transcripts.csv": table})
+            if any(recording.heard for recording in self._recordings):
+                table = transcripts_table(self._recordings, self._evidence.first_languages)
+                self._write({"transcripts.csv": table})
 
     def conclude(self, k: int | None, *, raw_counts: bool, seed: int, as_json: bool) -> None:
         from wellheard.sensitivity.study import run_study
@@ -115,14 +121,14 @@ class StudyRun:
         if len(study.notes) > NOTES_SHOWN:
             self._messages.print(f"The results have {len(study.notes) - NOTES_SHOWN} more notes.")
         document = study.model_dump_json().encode()
-        if as_json:
-            typer.echo(document)
-        else:
-            Console(highlight=False).print(_summary(study))
         if self._folder:
             page = render_page(study).encode()
             self._write({**study_tables(study), "study.json": document, "study.html": page})
             self._messages.print(f"Open {self._folder / 'study.html'}; the tables are beside it.")
+        if as_json:
+            typer.echo(document)
+        else:
+            _print_summary(study)
 
     def _with_progress(self, total: int) -> Iterator[int]:
         """A bar on a terminal, and a few lines in a log."""
@@ -170,12 +176,14 @@ def _assessor() -> "Assessor":
     return Assessor(device=settings.device, encoder_model=settings.encoder_model)
 
 
-def _summary(study: Study) -> Table:
+def _print_summary(study: Study) -> None:
+    console = Console(highlight=False)
     names = [SOURCE_NAMES[source] for source in study.sources]
     title = "The weakest sounds: how often each was recognised, and its commonest substitute"
     table = Table("Group", "Sound", *names, title=title)
     rates = {(row.group, row.phone, row.source): row for row in study.phones}
     for group, phones in study.weakest.items():
+        name = group.encode(console.encoding, "replace").decode(console.encoding)
         for place, phone in enumerate(phones[:3]):
             cells = [
                 f"{rate.recognition_rate:5.1f}% of {rate.count:<4} {rate.substitute or ''}"
@@ -183,6 +191,6 @@ def _summary(study: Study) -> Table:
                 else ""
                 for source in study.sources
             ]
-            table.add_row(Text("" if place else group), phone, *cells)
+            table.add_row(Text("" if place else name), phone, *cells)
         table.add_section()
-    return table
+    console.print(table)

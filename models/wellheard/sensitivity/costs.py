@@ -141,18 +141,19 @@ def write_costs(costs: Costs) -> bytes:
 
 def read_costs(data: bytes) -> Costs:
     """A grid like the one that `write_costs` makes, with its rows and columns in any order."""
-    rows = read_table(data, required=PHONES, optional=EMPTY_HEADINGS)
+    rows = read_table(data, required=PHONES, optional=("expected", *EMPTY_HEADINGS))
     headings = [name for name in EMPTY_HEADINGS if any(row[name] for row in rows)]
     if len(headings) != 1:
         raise SpreadsheetError("bad_costs", 'Head one column "sil", for the cost of deletions.')
     costs = np.full((len(LABELS), len(LABELS)), np.nan)
     for row in rows:
-        is_empty = row.first.strip("<>").lower() in EMPTY_HEADINGS
-        index = EMPTY if is_empty else PHONE_INDEX.get(row.first.upper())
+        label = row["expected"] or row.first
+        is_empty = label.strip("<>").lower() in EMPTY_HEADINGS
+        index = EMPTY if is_empty else PHONE_INDEX.get(label.upper())
         if index is None:
-            raise RowError(row.line, f'It starts with "{row.first}", not with a phone or "sil".')
+            raise RowError(row.line, f'Its label, "{label[:20]}", is not a phone or "sil".')
         if not np.isnan(costs[index, 0]):
-            raise RowError(row.line, f"{row.first} already has a row.")
+            raise RowError(row.line, f"{label} already has a row.")
         costs[index, :EMPTY] = [row.number(phone) for phone in PHONES]
         costs[index, EMPTY] = 0 if is_empty else row.number(headings[0])
         if not 0 <= costs[index, index] <= costs[index].min():

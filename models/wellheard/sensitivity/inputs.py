@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wellheard.sensitivity.annotations import AnnotationError, tally_annotation
 from wellheard.sensitivity.observations import Evidence, Observation
-from wellheard.spreadsheet import Row, RowError, read_table
+from wellheard.spreadsheet import Row, RowError, SpreadsheetError, read_table
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,15 @@ def read_annotations(file: Path, evidence: Evidence) -> None:
 
 
 def read_prompts(file: Path) -> list[str]:
-    return [row["text"] for row in read_table(file.read_bytes(), ("text",)) if row["text"]]
+    texts = [row["text"] for row in read_table(file.read_bytes(), ("text",)) if row["text"]]
+    if not texts:
+        raise SpreadsheetError("no_rows", "The column text has no prompts.")
+    return texts
 
 
 def _speaker(row: Row, evidence: Evidence) -> str:
-    speaker, language = _filled(row, "speaker"), row["first_language"]
+    speaker = evidence.first_spelling("speaker", _filled(row, "speaker"))
+    language = row["first_language"]
     if language and not evidence.set_first_language(speaker, language):
         raise RowError(
             row.line,

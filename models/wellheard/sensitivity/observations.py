@@ -1,5 +1,6 @@
 """What a study is made from."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -28,11 +29,16 @@ class Evidence:
     first_languages: dict[str, str] = field(default_factory=dict)
     """By speaker, where it is known."""
     notes: list[str] = field(default_factory=list)
-    _spellings: dict[str, str] = field(default_factory=dict)
+    _spellings: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def first_spelling(self, kind: str, name: str) -> str:
+        """People type one speaker or language in several ways, such as "Hindi" and "hindi"."""
+        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        return self._spellings.setdefault((kind, key), name)
 
     def set_first_language(self, speaker: str, language: str) -> bool:
-        """False if the speaker already has another. "hindi" and "Hindi" are one language."""
-        language = self._spellings.setdefault(language.casefold(), language)
+        """False if the speaker already has another."""
+        language = self.first_spelling("language", language)
         return self.first_languages.setdefault(speaker, language) == language
 
     def group_of(self, speaker: str) -> str:
