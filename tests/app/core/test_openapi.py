@@ -3,33 +3,65 @@
 import pytest
 
 from tests.app.core.examples import run
-from tests.app.in_process import upload
+from tests.app.in_process import Service
 from tests.app.servers import PATIENCE_S, Deployment
+from tests.app.teaching.school import reports_weakest_first
+from wellheard.scoring.regression import default_regression
 
-CHECKS = (
-    "not_a_server_error,status_code_conformance,"
-    "content_type_conformance,response_schema_conformance"
-)
-# Most generated ids name nothing, so some requests are given these, to get past the 404.
+CHECKS = [
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_schema_conformance",
+]
+# Generated ids name nothing, so requests are given these to get past the 404. The key is a spare,
+# or Schemathesis would find its own in a list and revoke it.
 CONFIG = """
 [parameters]
 "path.assessment_id" = "{assessment}"
 "path.learner_id" = "ana"
 "path.class_id" = "7b"
+"path.teacher_id" = "lee"
+"path.key_id" = "{key}"
+"path.name" = "{model}"
+
+[[operations]]
+include-method = "DELETE"
+[operations.parameters]
+"path.assessment_id" = "{spare}"
+"path.learner_id" = "bo"
+"path.class_id" = "7c"
+"path.teacher_id" = "kim"
+"path.key_id" = "{key}"
 """
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgres"])
-def test_no_request_gets_a_5xx_or_an_undescribed_answer(database, request, tmp_path):
-    settings = {"rate_limit": 1_000_000}
+def fill_in_config(service):
+    reports = reports_weakest_first(2)
+    service.new_key("teacher", "lee")
+    return CONFIG.format(
+        assessment=service.add(reports[0], learner="ana", class_id="7b", text="I think so"),
+        spare=service.add(reports[1], learner="bo", class_id="7c"),
+        key=service.admin.post("/v1/admin/keys", json={"role": "app"}).json()["id"],
+        model=default_regression().name,
+    )
+
+
+# SQLite is the stricter about extreme numbers, and Postgres about odd characters.
+@pytest.mark.parametrize(
+    ("database", "phases"), [("sqlite", "examples,coverage"), ("postgres", "fuzzing")]
+)
+def test_no_request_gets_a_5xx_or_an_undescribed_answer(database, phases, request, tmp_path):
+    settings = {"data_dir": tmp_path / "data", "rate_limit": 1_000_000}
     if database == "postgres":
         settings["database_url"] = request.getfixturevalue("postgres").new_database()
+    with Service(**settings) as service:
+        (tmp_path / "schemathesis.toml").write_text(fill_in_config(service))
     with Deployment(tmp_path, stand_in=True, **settings) as site:
-        sent = upload(site.until_up().admin, learner="ana", class_id="7b", wait=PATIENCE_S)
-        (tmp_path / "schemathesis.toml").write_text(CONFIG.format(assessment=sent.json()["id"]))
-        command = ["schemathesis", "run", f"{site.url}/openapi.json", "--checks", CHECKS]
-        command += ["--header", f"Authorization: Bearer {site.admin_key}", "--seed", "1"]
-        command += ["--phases", "examples,coverage,fuzzing", "--max-examples", "10"]
+        command = ["schemathesis", "run", f"{site.until_up().url}/openapi.json", "--seed", "1"]
+        command += ["--header", f"Authorization: Bearer {site.admin_key}"]
+        command += ["--checks", ",".join(CHECKS), "--phases", phases, "--max-examples", "15"]
         command += ["--suppress-health-check", "all", "--request-timeout", str(PATIENCE_S)]
         print(run(command, tmp_path, site.environment))
+        assert site.admin.get("/v1/learners/ana/progress").json()["points"]
         assert [entry for entry in site.api.logged("Request") if entry["status"] >= 500] == []
