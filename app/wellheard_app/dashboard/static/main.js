@@ -1,3 +1,4 @@
+import { loadGlossary } from "./core/glossary.js";
 import { startSession } from "./core/session.js";
 import { failure } from "./parts/layout.js";
 import { startRouter } from "./router.js";
@@ -5,7 +6,7 @@ import { topBar } from "./top-bar.js";
 
 const main = document.querySelector("main");
 try {
-  await startSession();
+  await Promise.all([loadGlossary(), startSession()]);
   main.before(topBar());
   startRouter(main);
 } catch (error) {

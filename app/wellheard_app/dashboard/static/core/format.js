@@ -3,6 +3,8 @@
 // The reader's own variety of English decides the order of day and month.
 const LOCALE = navigator.languages.find((language) => /^en(-[A-Z]{2})?$/.test(language)) ?? "en-GB";
 
+const HALF_A_YEAR_MS = 183 * 24 * 3600 * 1000;
+
 export const nameOf = (thing) => thing.name ?? thing.id;
 export const byName = (first, second) =>
   nameOf(first).localeCompare(nameOf(second), undefined, { numeric: true });
@@ -37,7 +39,7 @@ export function clock(seconds) {
 
 export function day(time) {
   const date = new Date(time);
-  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  const year = Math.abs(Date.now() - date) < HALF_A_YEAR_MS ? undefined : "numeric";
   return date.toLocaleDateString(LOCALE, { day: "numeric", month: "short", year });
 }
 

@@ -74,8 +74,8 @@ export function bandGuide() {
 /** Whose judgement a score stands for. The shipped models are named default-1, default-2 ... */
 export function calibration(model) {
   const text = model.startsWith("default")
-    ? "This score is calibrated on experts’ pronunciation ratings of read speech, not on how " +
-      "much effort listeners felt, until your school retrains it on its own ratings."
-    : `This score comes from ${model}, a model retrained on your school’s own ratings.`;
+    ? "The default score is calibrated on experts’ pronunciation ratings of read speech, " +
+      "until your school retrains it on its own ratings of listening effort."
+    : `Scored by ${model}, a model retrained on your school’s own ratings.`;
   return h("p.hint", text);
 }

@@ -21,6 +21,8 @@ export function askToChange(question) {
 export function show(title, ...content) {
   const done = button("Done", () => dialog.close(), { style: "primary" });
   const dialog = open(title, content, h("div.actions.end", done));
+  // Otherwise the focus goes to Done, and a long dialog opens scrolled to its end.
+  Object.assign(dialog.querySelector("h2"), { tabIndex: -1 }).focus();
 }
 
 /** A key or a password, which the server does not keep and cannot show again. */
@@ -37,7 +39,8 @@ export function showSecret({ title, label, secret, text }) {
 
 function open(title, ...content) {
   const attributes = { "aria-label": title, onclose: () => dialog.remove() };
-  const dialog = h("dialog.sheet", attributes, h("div.stack", h("h2", title), content));
+  const heading = h("h2", title);
+  const dialog = h("dialog.sheet", attributes, h("div.stack", heading, content));
   document.body.append(dialog);
   dialog.showModal();
   addEventListener("hashchange", () => dialog.close(), { once: true });

@@ -3,6 +3,9 @@
 import { h } from "../core/dom.js";
 import { SOUNDS } from "../core/glossary.js";
 
+// The share of a sound's misses that must go one way before they are said mostly to.
+const MOSTLY = 0.6;
+
 export function ipa(phone) {
   return `/${SOUNDS[phone].ipa}/`;
 }
@@ -44,9 +47,12 @@ export function weakSoundList(rates, more = () => null) {
   return h("ul.item-list", rates.map(item));
 }
 
-function describeMisses(rate) {
-  const misses = `Missed ${rate.count - rate.recognised_count} of ${rate.count} times`;
-  if (rate.deletion_rate > rate.substitution_rate) return `${misses}, most often dropped.`;
-  if (!rate.substitute) return `${misses}.`;
-  return `${misses}, most often heard as ${soundName(rate.substitute)}.`;
+function describeMisses({ count, recognised_count, substitute, ...rates }) {
+  const misses = `Missed ${count - recognised_count} of ${count} times`;
+  const commonest = Math.max(rates.deletion_rate, rates.substitution_rate);
+  if (!commonest) return `${misses}.`;
+  const often = commonest > MOSTLY * (100 - rates.recognition_rate) ? "mostly" : "sometimes";
+  const how =
+    commonest > rates.substitution_rate ? "dropped" : `heard like ${soundName(substitute)}`;
+  return `${misses}, ${often} ${how}.`;
 }

@@ -30,7 +30,7 @@ const RATER_COLUMNS = [
 
 export function fitReport(statistics, model) {
   const { points, current_model, current, held_out, coefficients, raters } = statistics;
-  const [before, after] = [`Before: ${current_model}`, `After: ${model}`];
+  const [before, after] = [`Before: ${current_model}`, `Retrained: ${model}`];
   return [
     h(
       "div.halves",

@@ -18,10 +18,7 @@ const COLUMNS = [
   {
     label: "Model",
     cell: (model) =>
-      twoLines(
-        model.name,
-        model.created_at ? dayAndTime(model.created_at) : "Comes with Wellheard",
-      ),
+      twoLines(model.name, model.created_at ? dayAndTime(model.created_at) : "Built in"),
   },
   { label: "Fitted on", cell: (model) => model.fitted_on, kind: "wide" },
   { label: "State", cell: state },
@@ -37,8 +34,7 @@ export async function modelsTab(signal) {
 
   async function showOutcome({ model, activated, message, statistics }) {
     fill(stored, storedCard(await get("v1/admin/models", { signal }), classes.items));
-    const verdict = activated ? `${model} is now live. ` : "The live model has not changed. ";
-    const summary = notice(activated ? "good" : "info", h("strong", verdict), message);
+    const summary = notice(activated ? "good" : "info", message);
     fill(outcome, card({ title: "Result" }, summary, statistics && fitReport(statistics, model)));
     outcome.scrollIntoView({ block: "start" });
   }
@@ -73,7 +69,7 @@ function storedCard({ items, live, can_roll_back }, classes) {
 
 function state({ live, usable }) {
   if (live) return h("span.chip.live", "Live");
-  return h("span.muted", usable ? "Not in use" : "For an earlier version");
+  return h("span.chip", usable ? "Not in use" : "Out of date");
 }
 
 async function showDetails({ name }) {

@@ -2,6 +2,7 @@
 
 import { h, refill, svg } from "../../core/dom.js";
 import { byName, day, fixed, mean, nameOf, signed } from "../../core/format.js";
+import { measureLabel } from "../../core/glossary.js";
 import { links } from "../../core/navigation.js";
 import { scoreWithBand } from "../../parts/bands.js";
 import { share, stretched, through } from "../../parts/chart.js";
@@ -19,7 +20,7 @@ const COLUMNS = [
   { label: "Recent average", cell: average, compare: lowestFirst(recentAverage) },
   { label: "Latest", cell: latest, compare: lowestFirst((each) => each.latest?.score) },
   { label: "Trend", cell: trend, compare: lowestFirst((each) => each.trend) },
-  { label: "Weakest sounds", cell: weakSounds, kind: "wide" },
+  { label: "To work on", cell: weaknesses, kind: "wide" },
 ];
 
 export function recentAverage({ recent_scores }) {
@@ -103,10 +104,8 @@ function sparkline(scores) {
   return svg("svg.sparkline", { "aria-hidden": "true" }, stretched("line", through(points)));
 }
 
-function weakSounds({ weak_sounds, latest }) {
-  if (!weak_sounds.length) return latest && h("span.hint", "None stands out");
-  return h(
-    "div.chips",
-    weak_sounds.map((rate) => soundChip(rate.phone)),
-  );
+function weaknesses({ weak_measure, weak_sounds, latest }) {
+  const chips = weak_sounds.map((rate) => soundChip(rate.phone));
+  if (weak_measure) chips.unshift(h("span.chip", measureLabel(weak_measure)));
+  return chips.length ? h("div.chips", chips) : latest && h("span.hint", "Nothing stands out");
 }

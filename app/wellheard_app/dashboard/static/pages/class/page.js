@@ -49,7 +49,7 @@ async function oneClass(id, signal, isOnlyClass) {
   const [header, trouble, top, problems] = [h("div"), h("div.slot"), h("div.slot"), h("div.stack")];
   const learners = learnerTable();
   const [model, body] = [h("div"), h("div.with-aside")];
-  const about = "Lowest recent average first. Choose a name to see that learner’s progress.";
+  const about = "Averages and trends are over each learner’s last ten scores.";
   const learnersCard = card({ title: "Learners", about }, learners.element, model, bandGuide());
 
   async function onChange(summary) {

@@ -29,7 +29,7 @@ export function heatMapCard(sounds) {
     { title, about: "Each row is a sound that was meant. Its cells count what was heard instead." },
     fill(area, heatMap(rows.filter((row) => worst.includes(row)))),
     legend(
-      ["shade-1", "Under 10% of the time"],
+      ["shade-1", "Once, or under 10% of the time"],
       ["shade-2", "10% or more"],
       ["shade-3", "25% or more"],
       ["shade-4", "Half or more"],
@@ -95,7 +95,8 @@ function heading(heard) {
 function cell({ expected, errors, total }, heard) {
   const times = errors.get(heard);
   if (!times) return h("td");
-  const shade = SHADES.findLastIndex((least) => times / total >= least) + 1;
+  // One slip in a rare sound would otherwise be the darkest cell of all.
+  const shade = times === 1 ? 1 : SHADES.findLastIndex((least) => times / total >= least) + 1;
   const what = heard === UNCLEAR ? "unclear" : describeConfusion({ expected, heard });
   return h(`td.shade-${shade}`, { title: `${what}: ${count(times, "time")}` }, times);
 }

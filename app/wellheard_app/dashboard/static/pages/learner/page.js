@@ -25,21 +25,16 @@ export async function learnerPage(id, signal) {
     recordingList({ learner: id, limit: RECORDINGS_A_PAGE }, signal),
   ]);
   const classes = allClasses.items.filter((each) => learner.classes.includes(each.id));
-  const work = recordings && [
+  const about = "Each keeps the score that it was given at the time.";
+  const work =
+    recordings &&
     h(
       "div.with-aside",
-      h(
-        "div.stack",
-        progressCard(progress, signal),
-        heatMapCard(sounds),
-        card(
-          { title: "Recordings", about: "Each keeps the score that it was given at the time." },
-          recordings,
-        ),
-      ),
+      progressCard(progress, signal),
       weakestCard(sounds),
-    ),
-  ];
+      heatMapCard(sounds),
+      card({ title: "Recordings", about }, recordings),
+    );
   return [header(learner, classes), work ?? noRecordings(learner), housekeeping(learner, classes)];
 }
 

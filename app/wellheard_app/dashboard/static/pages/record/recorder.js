@@ -25,7 +25,7 @@ export function createRecorder(signal, onTake) {
   });
   const files = h(
     "p.hint",
-    "or drop an audio file here, or ",
+    "You can also drop an audio file here, or ",
     button("choose a file", () => picker.click(), { style: "link" }),
   );
   const element = h("div.recorder", control, caption, timer, preview, trouble, files, picker);

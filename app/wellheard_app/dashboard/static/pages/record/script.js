@@ -25,7 +25,7 @@ export function createScript() {
     labelled("Text to read aloud", text),
     h(
       "div.spaced",
-      h("p.hint", "Read this one, or type your own."),
+      h("p.hint", "Or type your own."),
       button("Another sentence", suggest, { style: "quiet" }),
     ),
   );

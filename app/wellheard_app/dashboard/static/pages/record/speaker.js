@@ -7,7 +7,8 @@ import { LABEL } from "../../parts/class-dialogs.js";
 import { field, labelled, options, select } from "../../parts/forms.js";
 import { errorNotice } from "../../parts/layout.js";
 
-let lastExercise = "";
+// Kept from one recording to the next, for a teacher who is going round the class.
+const remembered = { class: "", exercise: "" };
 
 export async function speakerFields(learnerId, signal) {
   const [allClasses, learner] = await Promise.all([
@@ -20,7 +21,9 @@ export async function speakerFields(learnerId, signal) {
   const trouble = h("div.slot");
   const learners = h("select", { name: "learner", required: true });
   const noClass = ["", learner ? "No class" : "None: just trying it"];
-  const schoolClass = select([noClass, ...classes.map(choice)], learner?.classes[0], {
+  const isElsewhere = learner && !learner.classes.includes(remembered.class);
+  const likeliest = isElsewhere ? learner.classes[0] : remembered.class;
+  const schoolClass = select([noClass, ...classes.map(choice)], likeliest, {
     name: "class",
     onchange: () => listLearners().catch((error) => fill(trouble, errorNotice(error))),
   });
@@ -28,12 +31,13 @@ export async function speakerFields(learnerId, signal) {
   const exerciseField = field("Exercise (optional)", {
     ...LABEL,
     name: "exercise",
-    value: lastExercise,
-    oninput: (event) => (lastExercise = event.target.value),
+    value: remembered.exercise,
+    oninput: (event) => (remembered.exercise = event.target.value),
   });
 
   async function listLearners() {
     const classId = schoolClass.value;
+    remembered.class = classId;
     fill(trouble);
     fill(learners);
     learnerField.hidden = exerciseField.hidden = learners.disabled = !classId && !learner;

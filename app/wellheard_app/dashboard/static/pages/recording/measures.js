@@ -19,7 +19,7 @@ export function measuresCard({ features, baseline, score }) {
       cell: ({ value, unit }) => [h("strong", measured(value)), h("span.hint", ` ${unit}`)],
     },
     { label: "Against native speakers", cell: againstNatives, kind: "wide" },
-    { label: "Points", cell: ({ contribution }) => points(contribution, fullBar) },
+    { label: "Effect on the score", cell: ({ contribution }) => points(contribution, fullBar) },
   ];
   const weightiestFirst = features.toSorted(
     (first, second) => Math.abs(second.contribution) - Math.abs(first.contribution),
@@ -40,11 +40,12 @@ function describeSum(features, baseline, score) {
   );
 }
 
-function againstNatives({ value, native_range: [low, high] }) {
-  const [least, most] = [Math.min(value, low), Math.max(value, high)];
-  const margin = (most - least) / 3;
-  const place = (number) => `${share(number, least - margin, most + margin)}%`;
-  const side = value < low ? "Below" : value > high ? "Above" : "Within";
+function againstNatives({ value, unit, native_range: [low, high] }) {
+  const end = unit === "points" ? 100 : 1.25 * Math.max(value, high) || 1;
+  const place = (number) => `${share(number, Math.min(0, value, low), end)}%`;
+  const [shown, from, to] = [value, low, high].map(measured);
+  const isWithin = (low <= value && value <= high) || shown === from || shown === to;
+  const side = isWithin ? "Within" : value < low ? "Below" : "Above";
   return [
     h(
       "div.track",
@@ -52,7 +53,7 @@ function againstNatives({ value, native_range: [low, high] }) {
       h("span.range"),
       h("span.marker"),
     ),
-    h("div.hint", `${side} ${measured(low)} to ${measured(high)}`),
+    h("div.hint", `${side} their range (${from === to ? from : `${from} to ${to}`})`),
   ];
 }
 

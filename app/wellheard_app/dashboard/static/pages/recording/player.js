@@ -9,7 +9,7 @@ import { notice } from "../../parts/layout.js";
 const SLOW_RATE = 0.7;
 
 export function createPlayer({ id, duration_s }, signal) {
-  const audio = h("audio");
+  const audio = h("audio", { preload: "auto" });
   const listeners = [];
   let stopAt = Infinity;
 

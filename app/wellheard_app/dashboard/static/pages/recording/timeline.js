@@ -11,6 +11,7 @@ const BARS_A_SECOND = 30;
 // The pitch lane spans at least an octave, so that a flat voice looks flat.
 const LEAST_OCTAVES = 1;
 const LABELLED_PAUSE_S = 0.3;
+const LEAD_IN_PX = 32;
 
 export function timeline({ duration_s, words, pauses, pitch }, player) {
   const span = ({ start_s, end_s }) => ({
@@ -59,6 +60,8 @@ export function timeline({ duration_s, words, pauses, pitch }, player) {
       scroller.scrollLeft += inView - scroller.clientWidth / 8;
   });
   player.blob.then(async (blob) => {
+    // Many recordings open with seconds of silence, which would be all that a phone shows.
+    scroller.scrollLeft = (lanes.querySelector(".timed-word")?.offsetLeft ?? 0) - LEAD_IN_PX;
     if (blob) sound.prepend(stretched("waveform", await waveformPath(blob)));
   });
   return h(

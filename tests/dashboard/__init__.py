@@ -1,0 +1,1 @@
+"""A package, so that its server and browser stop when its own tests end."""

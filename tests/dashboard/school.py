@@ -1,0 +1,59 @@
+"""A running Wellheard that tests can fill with recordings whose reports are known."""
+
+import io
+from urllib.parse import quote
+
+from tests.app.in_process import tone
+from tests.app.servers import Deployment
+from tests.app.teaching.school import report_of, reports_weakest_first
+from tests.sample_reports import learner_report
+from wellheard_app.store.changes import mark_learner, next_change
+from wellheard_app.store.keys import bearer_principal
+from wellheard_app.store.sign_ins import start_sign_in
+from wellheard_app.store.sounds import save_report_counts
+from wellheard_app.store.tables import Assessment, new_id, now
+
+
+class School(Deployment):
+    def cookie(self):
+        """An admin's sign-in, made directly because the route allows only thirty a minute."""
+        with self.store.transaction() as session:
+            return start_sign_in(session, bearer_principal(session, self.admin_key))
+
+    def add_class(self, class_id, learners, name=None):
+        """`learners` maps ids to names."""
+        self.admin.post("/v1/classes", json={"id": class_id, "name": name}).raise_for_status()
+        roster = [{"learner": learner, "name": name} for learner, name in learners.items()]
+        path = f"/v1/classes/{quote(class_id, safe='')}/roster"
+        self.admin.post(path, json=roster).raise_for_status()
+
+    def add(self, report, seconds=0.1, **columns):
+        """Stores a finished recording of a tone, with no model run, and returns its id."""
+        assessment_id = new_id()
+        self.store.audio.put(assessment_id, io.BytesIO(tone(seconds)))
+        with self.store.transaction() as session:
+            assessment = Assessment(
+                id=assessment_id,
+                state="done",
+                change=next_change(session),
+                finished_at=now(),
+                duration_s=seconds,
+                text=report.transcript,
+                score=report.comprehensibility and report.comprehensibility.score,
+                measures=report.measures,
+                extractor=report.extractor,
+                report=report.model_dump(mode="json"),
+                **columns,
+            )
+            session.add(assessment)
+            session.flush()
+            save_report_counts(session, assessment_id, report)
+            mark_learner(session, assessment.learner_id, assessment.change)
+        return assessment_id
+
+
+def faulty_report():
+    """Every kind of fault in one sentence, with measures that the shipped model can score."""
+    scored = report_of(reports_weakest_first(9)[0].measures)
+    parts = ("comprehensibility", "measures", "extractor")
+    return learner_report().model_copy(update={part: getattr(scored, part) for part in parts})

@@ -1,0 +1,104 @@
+from datetime import timedelta
+
+from playwright.sync_api import expect
+
+from tests.app.teaching.school import reports_weakest_first, saying_s_for_th
+from tests.dashboard.actions import answer, button, card, choose_csv, link, title, visit
+from tests.sample_reports import sample_report
+from wellheard_app.store.tables import now
+
+WEAK, *_, MIDDLING, STRONG = reports_weakest_first(30)[::9]
+
+
+def test_a_class_is_made_filled_and_exported(page):
+    visit(page, "admin", "classes")
+    button(page, "New class").click()
+    answer(page, "Create class", {"Name": "Year 7/B"})
+    button(page, "Import a roster").click()
+    choose_csv(page, "Learner;Name\nzoe;Zoë\n;Nobody\n")
+    answer(page, "Import")
+    expect(page.get_by_role("alert")).to_contain_text("Row 3: The learner is missing.")
+    choose_csv(page, "Learner;Name\nzoe;Zoë\n")
+    answer(page, "Import")
+    expect(link(page, "Zoë")).to_be_visible()
+
+    button(page, "Add a learner").click()
+    answer(page, "Add learner", {"Learner id": "yan", "First language": "Mandarin"})
+    expect(page.get_by_role("row", name="yan")).to_contain_text("Mandarin")
+    with page.expect_download() as download:
+        link(page, "Export CSV").click()
+    assert download.value.path().read_text("utf-8-sig").startswith("assessment,learner,name")
+
+
+def test_the_class_page_puts_the_weakest_first_and_updates_by_itself(page, school):
+    school.add_class("live", {"a": "Strong", "b": "Weak", "c": "Absent"})
+    school.add(STRONG, learner_id="a", class_id="live")
+    school.add(saying_s_for_th(WEAK), learner_id="b", class_id="live")
+    page.clock.install()
+    visit(page, "classes", "live")
+    names = card(page, "Learners").get_by_role("rowheader")
+    expect(names).to_have_text(["Weak", "Strong", "Absent"])
+    expect(page.get_by_role("row", name="Weak")).to_contain_text("/θ/ thin")
+    expect(card(page, "Shared problems")).to_contain_text("mostly heard like /s/ as in “see”")
+
+    button(page, "Recent average ↑").press("Enter")
+    expect(names).to_have_text(["Strong", "Weak", "Absent"])
+    link(card(page, "Learners"), "Weak").focus()
+    school.add(MIDDLING, learner_id="c", class_id="live")
+    page.clock.fast_forward(5000)
+    expect(names).to_have_text(["Strong", "Absent", "Weak"])
+    expect(link(card(page, "Learners"), "Weak")).to_be_focused()
+
+    page.context.set_offline(True)
+    page.clock.fast_forward(5000)
+    expect(page.get_by_role("alert")).to_contain_text("Not up to date")
+    page.context.set_offline(False)
+    page.clock.fast_forward(5000)
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_learners_with_like_errors_are_grouped(page, school):
+    text = "Three red things run through thick reeds " * 3
+    confusions = {"th": ("TH", "S"), "r": ("R", "L")}
+    reports = {
+        name: sample_report(text, {(word, meant): heard for word in text.split()})
+        for name, (meant, heard) in confusions.items()
+    }
+    learners = [f"{sound}-{number}" for sound in reports for number in range(4)]
+    school.add_class("groups", dict.fromkeys(learners))
+    for learner in learners:
+        school.add(reports[learner.partition("-")[0]], learner_id=learner, class_id="groups")
+    visit(page, "classes", "groups")
+    group = card(page, "Practice groups").locator(".item-list > li", has_text="sounds like /l/")
+    expect(group.get_by_role("link")).to_have_text(learners[4:])
+
+
+def test_a_learners_progress_confusions_and_deletion(page, school):
+    school.add_class("term", {"pat": "Pat"})
+    for weeks_ago, report in zip((8, 4, 0), (saying_s_for_th(WEAK), MIDDLING, STRONG), strict=True):
+        when = now() - timedelta(weeks=weeks_ago)
+        exercise = "first" if weeks_ago == 8 else "later"
+        school.add(report, learner_id="pat", class_id="term", recorded_at=when, exercise=exercise)
+    visit(page, "learners", "pat")
+    progress = card(page, "Progress")
+    expect(progress.locator("circle")).to_have_count(3)
+    heights = [dot.bounding_box()["y"] for dot in progress.locator("circle").all()]
+    assert heights == sorted(heights, reverse=True)
+    page.get_by_label("Exercise").select_option("later")
+    expect(progress.locator("circle")).to_have_count(2)
+    page.get_by_label("Show").select_option("pause_ratio")
+    expect(progress).to_contain_text("lower is better")
+
+    heat_map = card(page, "Which sounds get confused")
+    expect(heat_map.get_by_role("columnheader")).to_have_text(["Meant", "Missed", "s"])
+    expect(heat_map.get_by_role("row", name="thin").get_by_role("cell")).to_have_text(
+        ["20 of 20", "20"]
+    )
+
+    button(page, "Edit details").click()
+    answer(page, "Save", {"Name": "Patricia"})
+    expect(title(page)).to_have_text("Patricia")
+    button(page, "Delete learner").click()
+    answer(page, "Delete for good")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert school.admin.get("/v1/learners/pat").status_code == 404

@@ -1,0 +1,35 @@
+from playwright.sync_api import expect
+
+from tests.dashboard.actions import button, visit
+from tests.dashboard.school import faulty_report
+
+
+def test_a_recording_is_heard_once_and_whole_with_nothing_to_sway_the_rater(page, school):
+    report = faulty_report()
+    school.add_class("blind", {"hidden-id": "Hidden Name"})
+    school.add_class("unrecorded", {})
+    recording = school.add(report, seconds=60, learner_id="hidden-id", class_id="blind")
+    visit(page, "rate")
+    expect(page.get_by_text("It is not about accent.")).to_be_visible()
+    page.get_by_label("Recordings from").select_option("unrecorded")
+    button(page, "Begin").click()
+    expect(page.get_by_role("alert")).to_contain_text("no recording left")
+    page.get_by_label("Recordings from").select_option("blind")
+    button(page, "Begin").click()
+
+    button(page, "Play it once").click()
+    expect(page.get_by_role("status")).to_have_text("Listen to the end…")
+    expect(page.get_by_role("radio", disabled=True)).to_have_count(9)
+    expect(button(page, "Next")).to_be_disabled()
+    score = f"{report.comprehensibility.score:.1f}"
+    for hidden in ("Hidden Name", "hidden-id", "children", score):
+        assert hidden not in page.locator("main").inner_text()
+
+    page.locator("audio").evaluate("audio => audio.currentTime = audio.duration")
+    expect(button(page, "Heard. Now give your rating.")).to_be_disabled()
+    page.get_by_role("radio", name="7").check()
+    button(page, "Next").click()
+    expect(page.get_by_text("1 rating saved")).to_be_visible()
+    ratings = school.admin.get("/v1/ratings", params={"assessment": recording}).json()["items"]
+    assert [rating["score"] for rating in ratings] == [7]
+    school.admin.delete(f"/v1/assessments/{recording}")
