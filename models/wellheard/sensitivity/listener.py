@@ -1,5 +1,6 @@
 """The machine listener: a CTC recogniser with no language model, which spells what it hears."""
 
+from logging import ERROR
 from typing import Any
 
 import torch
@@ -67,7 +68,7 @@ class Recogniser:
 def _load_model(name: str) -> Any:
     # transformers would warn of a missing weight that only training uses, and go on without others.
     verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
+    logging.set_verbosity(ERROR)
     try:
         model, loading = load_pretrained(AutoModelForCTC, name, output_loading_info=True)
     finally:
