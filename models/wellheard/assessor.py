@@ -119,7 +119,7 @@ class Assessor:
         noise = np.random.default_rng(0).standard_normal(SAMPLE_RATE, dtype=np.float32)
         speech = Speech(noise / 20, np.arange(50) / 50, (0, 50))
         [hearing] = hear(self._encoder, [speech])
-        posteriorgram = self._models.phone_head.posteriorgram(hearing.frames)
+        posteriorgram = self._models.phone_heads.posteriorgram(hearing.frames)
         Reading.of(hearing, posteriorgram, read_text("Hello, Wellheard"), scripted=True)
         self._transcriber()
 

@@ -29,7 +29,7 @@ def examine(
     duration_s: float,
 ) -> Report:
     """`transcribe` is slow, and is called only if there is no script or it does not fit."""
-    posteriorgram = models.phone_head.posteriorgram(hearing.frames)
+    posteriorgram = models.phone_heads.posteriorgram(hearing.frames)
     if reason := refusal.sound_refusal(hearing, posteriorgram):
         return refuse(reason, duration_s)
 
@@ -45,7 +45,7 @@ def examine(
         return refuse("not_english", duration_s)
     words = read_transcript(" ".join(window.text for window in transcriptions))
     reading = Reading.of(hearing, posteriorgram, words, scripted=False)
-    if not reading.text:
+    if reading.is_empty or all(map(reading.is_filler, reading.text)):
         return refuse("no_speech", duration_s)
     transcript = " ".join(_punctuated(word) for word in reading.text)
     return write_report(reading, models, regression, transcript, duration_s)

@@ -2,11 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
 
 from wellheard.acoustics.hearing import Hearing
 from wellheard.acoustics.posteriorgram import Posteriorgram
 from wellheard.phones.alignment import Alignment, align
 from wellheard.phones.text import TextWord
+
+FILLERS = frozenset({"um", "umm", "uh", "uhm", "er", "erm", "ah", "eh", "hmm", "mm"})
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,18 @@ class Reading:
     alignment: Alignment
     scripted: bool
     """False if the text is a transcript."""
+
+    @cached_property
+    def expected(self) -> NDArray[np.int64]:
+        """For each frame, the posteriorgram's column for what the text has there."""
+        return self.alignment.frame_labels(len(self.hearing.frames))
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.alignment.spoken and self.posteriorgram.is_speech.any())
+
+    def is_filler(self, word: TextWord) -> bool:
+        return not self.scripted and word.text.lower() in FILLERS
 
     @classmethod
     def of(

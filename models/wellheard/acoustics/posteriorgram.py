@@ -1,4 +1,4 @@
-"""The phone head: for every frame, the probability of each of the 39 phones and of silence."""
+"""The phone heads: for every frame, the probability of each of the 39 phones and of silence."""
 
 from dataclasses import dataclass
 
@@ -18,6 +18,8 @@ STRESS_OUTPUT = SILENCE + 1
 class Posteriorgram:
     posteriors: NDArray[np.float32]
     """One row a frame, summing to 1."""
+    native_posteriors: NDArray[np.float32]
+    """The same, from a head that has heard only natives, and so makes no allowance for accents."""
     stress: NDArray[np.float32]
     """The log odds that a frame, if it is in a vowel, carries its word's main stress."""
 
@@ -54,8 +56,19 @@ class PhoneHead(nn.Module):
         logits: Tensor = self.layers(self.standardise(frames))
         return logits
 
+
+class PhoneHeads(nn.Module):
+    def __init__(self, native: PhoneHead, adapted: PhoneHead) -> None:
+        super().__init__()
+        self.native = native
+        self.adapted = adapted
+
     @torch.inference_mode()
     def posteriorgram(self, frames: NDArray[np.float16]) -> Posteriorgram:
-        logits = self(torch.from_numpy(frames))
-        posteriors = logits[:, :STRESS_OUTPUT].softmax(dim=1)
-        return Posteriorgram(posteriors.numpy(), logits[:, STRESS_OUTPUT].numpy().copy())
+        rows = torch.from_numpy(frames).float()
+        native, adapted = self.native(rows), self.adapted(rows)
+        return Posteriorgram(
+            adapted[:, :STRESS_OUTPUT].softmax(dim=1).numpy(),
+            native[:, :STRESS_OUTPUT].softmax(dim=1).numpy(),
+            native[:, STRESS_OUTPUT].numpy().copy(),
+        )

@@ -19,5 +19,5 @@ def direct_measures(reading: Reading, panel: Panel) -> Measures:
         temporal_measures(reading.hearing, is_speech)
         | phonological_measures(reading.posteriorgram, reading.alignment, panel)
         | melodic_measures(reading.hearing, is_speech)
-        | flow_measures(reading.hearing, reading.alignment, reading.text)
+        | flow_measures(reading)
     )

@@ -1,41 +1,45 @@
 """Measures of fluency that need the words: speed, runs, long pauses and fillers."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+import numpy as np
 
-from wellheard.acoustics.hearing import Hearing
 from wellheard.measures.catalogue import Measures
 from wellheard.measures.temporal import SHORTEST_PAUSE_S
-from wellheard.phones.alignment import Alignment
 from wellheard.phones.inventory import vowel_places
-from wellheard.phones.text import TextWord
+from wellheard.reading import Reading
 
 LONG_PAUSE_S = 0.8
-# Anyone may rest this long between sentences. Only the time beyond it is hesitation.
+# Anyone may rest this long at a comma or between sentences. Only the time beyond is hesitation.
+CLAUSE_BREAK_S = 0.5
 SENTENCE_BREAK_S = 1.5
-FILLERS = frozenset({"um", "umm", "uh", "uhm", "er", "erm", "ah", "eh", "hmm", "mm"})
+WORDS_IN_A_SHORT_SENTENCE = 6
 
 
-def flow_measures(hearing: Hearing, alignment: Alignment, text: Sequence[TextWord]) -> Measures:
-    pairs = [pair for pair in zip(text, alignment.words, strict=True) if pair[1].edges]
-    words = [pair for pair in pairs if pair[0].text.lower() not in FILLERS] or pairs
-    fillers = len(pairs) - len(words) + len(alignment.insertions)
+def flow_measures(reading: Reading) -> Measures:
+    hearing, alignment = reading.hearing, reading.alignment
+    said = [pair for pair in zip(reading.text, alignment.words, strict=True) if pair[1].edges]
+    words = [pair for pair in said if not reading.is_filler(pair[0])] or said
+    starts_s = np.array([hearing.start_s(word.edges[0]) for _, word in words])
+    ends_s = np.array([hearing.end_s(word.edges[-1]) for _, word in words])
+    gaps_s = starts_s[1:] - ends_s[:-1]
 
-    hesitations_s = []
-    for (written, before), (_, after) in pairwise(words):
-        gap_s = hearing.start_s(after.edges[0]) - hearing.end_s(before.edges[-1])
-        hesitations_s.append(max(0.0, gap_s - SENTENCE_BREAK_S * written.ends_sentence))
-    in_words_s = sum(hearing.end_s(w.edges[-1]) - hearing.start_s(w.edges[0]) for _, w in words)
-    duration_s = in_words_s + sum(hesitations_s)
+    after_clause = np.array([written.ends_clause for written, _ in words[:-1]], bool)
+    after_sentence = np.array([written.ends_sentence for written, _ in words[:-1]], bool)
+    if reading.scripted and not after_sentence.any():
+        # A text typed without full stops: its longest pauses are taken to be its sentence breaks.
+        breaks = max(0, len(words) // WORDS_IN_A_SHORT_SENTENCE - 1)
+        after_sentence[np.argsort(-gaps_s)[:breaks]] = True
+    rests_s = np.maximum(SENTENCE_BREAK_S * after_sentence, CLAUSE_BREAK_S * after_clause)
+    hesitations_s = (gaps_s - rests_s).clip(min=0)
 
+    duration_s = (ends_s - starts_s).sum() + hesitations_s.sum()
     syllables = sum(len(vowel_places(word.phones)) for _, word in words)
-    breaks = sum(
-        seconds > SHORTEST_PAUSE_S or written.ends_sentence
-        for seconds, (written, _) in zip(hesitations_s, words, strict=False)
-    )
-    return {
+    runs = 1 + np.sum((gaps_s > SHORTEST_PAUSE_S) | after_sentence)
+    fillers = len(said) - len(words) + len(alignment.insertions)
+    measures = {
         "speech_rate": syllables / duration_s,
-        "run_length": syllables / (breaks + 1),
-        "long_pauses": 60 * sum(seconds > LONG_PAUSE_S for seconds in hesitations_s) / duration_s,
+        "run_length": syllables / runs,
+        "long_pauses": 60 * np.sum(hesitations_s > LONG_PAUSE_S) / duration_s,
         "filled_pauses": 60 * fillers / duration_s,
+        "hesitation_share": hesitations_s[hesitations_s > SHORTEST_PAUSE_S].sum() / duration_s,
     }
+    return {name: float(value) for name, value in measures.items()}

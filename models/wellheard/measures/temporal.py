@@ -10,7 +10,7 @@ from wellheard.measures.catalogue import Measures
 
 SHORTEST_PAUSE_S = 0.25
 SHORTEST_SOUND_S = 0.1
-SILENCE_BELOW_PEAK_DB = 25
+SILENCE_BELOW_PEAK_DB = 30
 NUCLEUS_DIP_DB = 2
 
 Span = tuple[int, int]

@@ -6,13 +6,14 @@ word, or on to a later word.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wellheard.phones.inventory import SILENCE, Pronunciation, phone_index
+from wellheard.phones.inventory import PHONES, SILENCE, Pronunciation, are_alike, phone_index
 from wellheard.phones.viterbi import best_path
 
 Posteriors = NDArray[np.float32]
@@ -20,12 +21,13 @@ Choices = Sequence[Sequence[Pronunciation]]
 
 OTHER_SPEECH = SILENCE + 1
 
-# Softened posteriors rank the phones that were nearly said, so S stays in the place of a TH.
-SOFTENING = 0.5
+# A frame lends this much of each phone's probability to the phones that are mixed up with it.
+# Otherwise an S said for a TH goes to the neighbours, and the TH seems to have been left out.
+LIKE_PHONE_SHARE = 0.15
 # Costs are negative log probabilities. The floor caps what a frame of a wrong phone can cost,
 # so that a mispronounced word stays in its place.
 PROBABILITY_FLOOR = 0.002
-OTHER_SPEECH_FRAME_COST = 3.2
+OTHER_SPEECH_FRAME_COST = 2.8
 OTHER_SPEECH_COST = 12.0
 SILENCE_COST = 2.0
 LATER_VARIANT_COST = 0.5
@@ -44,6 +46,9 @@ class AlignedWord:
     """The first frame of each phone, then the frame after the word. Empty if it was omitted."""
     recognised: bool = True
     """False if it was omitted, or said so differently that only its place gave it away."""
+
+    def shifted(self, frames: int) -> "AlignedWord":
+        return replace(self, edges=tuple(frames + edge for edge in self.edges))
 
 
 @dataclass(frozen=True)
@@ -91,10 +96,16 @@ def find_words(posteriors: Posteriors, choices: Choices) -> Alignment:
 
 
 def _emissions(posteriors: Posteriors) -> Posteriors:
-    softened = posteriors**SOFTENING
-    softened /= softened.sum(axis=1, keepdims=True)
+    lent = posteriors @ _lending()
     other_speech = (1 - posteriors[:, [SILENCE]]) * np.exp(-OTHER_SPEECH_FRAME_COST)
-    return np.log(np.hstack([softened, other_speech]) + PROBABILITY_FLOOR, dtype=np.float32)
+    return np.log(np.hstack([lent, other_speech]) + PROBABILITY_FLOOR, dtype=np.float32)
+
+
+@cache
+def _lending() -> Posteriors:
+    columns = (*PHONES, "silence")
+    alike = np.array([[are_alike(one, other) for other in columns] for one in columns])
+    return np.maximum(np.eye(SILENCE + 1), LIKE_PHONE_SHARE * alike).astype(np.float32)
 
 
 def _search(
@@ -160,8 +171,7 @@ def _place_attempts(emissions: Posteriors, choices: Choices, alignment: Alignmen
             continue
         attempt = _search(emissions[start:end], choices[first:after], FORBIDDEN, FORBIDDEN)
         words[first:after] = [
-            AlignedWord(word.phones, tuple(start + edge for edge in word.edges), recognised=False)
-            for word in attempt.words
+            replace(word.shifted(start), recognised=False) for word in attempt.words
         ]
         insertions = [span for span in insertions if span not in inside]
     return Alignment(words, insertions)

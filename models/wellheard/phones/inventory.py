@@ -16,6 +16,14 @@ PHONE_INDEX = {phone: index for index, phone in enumerate(PHONES)}
 SILENCE = len(PHONES)
 """The posteriorgram's last column, for every sound that is not speech."""
 VOWELS = frozenset(phone for phone in PHONES if phone[0] in "AEIOU")
+LIKE_PHONES = (
+    VOWELS,
+    {"S", "Z", "SH", "ZH", "TH", "DH", "F", "V", "CH", "JH", "HH"},
+    {"P", "B", "T", "D", "K", "G", "CH", "JH", "TH", "DH"},
+    {"M", "N", "NG", "L"},
+    {"L", "R", "W", "Y", "V"},
+    {"P", "B", "F", "V"},
+)
 
 Pronunciation = tuple[str, ...]
 """Phones in order. A vowel may end in a stress digit: 1 primary, 2 secondary, 0 none."""
@@ -27,6 +35,11 @@ def without_stress(phone: str) -> str:
 
 def phone_index(phone: str) -> int:
     return PHONE_INDEX[without_stress(phone)]
+
+
+def are_alike(one: str, other: str) -> bool:
+    """Whether two phones are of a kind, so that one is often said for the other."""
+    return any(one in group and other in group for group in LIKE_PHONES)
 
 
 def to_ipa(phone: str) -> str:

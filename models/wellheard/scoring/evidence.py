@@ -16,7 +16,7 @@ from wellheard.reading import Reading
 Rows = NDArray[np.float32]
 Indices = NDArray[np.int64]
 
-SOUND_WIDTH = 2 * (SILENCE + 1) + 10
+SOUND_WIDTH = 2 * (SILENCE + 1 + 6) + 4
 DELIVERY_WIDTH = 16
 LOWEST_POSTERIOR = 1e-5
 LONGEST_GAP_S = 3.0
@@ -55,6 +55,7 @@ def gather_evidence(reading: Reading) -> Evidence:
             stress[vowels[stressed]] = 1
     sound = [
         *_posterior_columns(posteriorgram.posteriors, phones, spans),
+        *_posterior_columns(posteriorgram.native_posteriors, phones, spans),
         np.log(ends - starts),
         first_in_word,
         last_in_word,
@@ -106,7 +107,6 @@ def _posterior_columns(posteriors: Rows, phones: Indices, spans: _Spans) -> list
     own = np.arange(len(phones)), phones
     return [
         typical,
-        peak,
         typical[own],
         peak[own],
         np.exp(peak[own]),

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wellheard.phones.alignment import AlignedWord, find_words
-from wellheard.phones.inventory import PHONES, SILENCE, VOWELS, to_ipa, without_stress
+from wellheard.phones.inventory import PHONES, SILENCE, VOWELS, are_alike, to_ipa, without_stress
 from wellheard.reading import Reading
 from wellheard.report import Phone, Word
+from wellheard.scoring.phones import phones_around
 
 # A sound inside a word counts as added only if it is this long and this clear.
 ADDED_PHONE_FRAMES = 4
@@ -33,13 +34,14 @@ def added_phones(reading: Reading, word: AlignedWord, phones: list[Phone]) -> li
         start, end = word.edges[place : place + 2]
         if phone.error or end - start <= ADDED_PHONE_FRAMES or phone.phone in VOWELS:
             continue
-        neighbours = {other.phone for other in phones[max(place - 1, 0) : place + 2]}
+        neighbours = phones_around(reading, start, end)
         sounds = _sounds(reading, start, end)
         own = [sound for sound in sounds if sound.phone == phone.phone]
         extra = [
             sound
             for sound in sounds
             if sound.phone not in neighbours
+            and not are_alike(sound.phone, phone.phone)
             and sound.end - sound.start >= ADDED_PHONE_FRAMES
             and sound.posterior >= ADDED_PHONE_POSTERIOR
         ]
@@ -69,8 +71,13 @@ def added_words(reading: Reading, span: tuple[int, int], place: int) -> list[Wor
     return [_inserted_word(reading, text, sounds, repeated=False)]
 
 
+def as_inserted(reading: Reading, text: str, word: AlignedWord, *, repeated: bool = False) -> Word:
+    spans = zip(word.phones, word.edges, word.edges[1:], strict=False)
+    sounds = [Sound(without_stress(phone), start, end, 1.0) for phone, start, end in spans]
+    return _inserted_word(reading, text, sounds, repeated=repeated)
+
+
 def _repeats(reading: Reading, span: tuple[int, int], place: int) -> list[Word]:
-    offset = span[0]
     posteriors = reading.posteriorgram.posteriors[slice(*span)]
     nearby = reading.text[max(place - REPEAT_REACH_WORDS, 0) : place + REPEAT_REACH_WORDS]
     again = find_words(posteriors, [word.pronunciations for word in nearby])
@@ -79,15 +86,7 @@ def _repeats(reading: Reading, span: tuple[int, int], place: int) -> list[Word]:
     if fit.sum() < REPEAT_POSTERIOR * (1 - posteriors[:, SILENCE]).sum():
         return []
     return [
-        _inserted_word(
-            reading,
-            written.text,
-            [
-                Sound(without_stress(phone), offset + start, offset + end, 1.0)
-                for phone, start, end in zip(word.phones, word.edges, word.edges[1:], strict=False)
-            ],
-            repeated=True,
-        )
+        as_inserted(reading, written.text, word.shifted(span[0]), repeated=True)
         for written, word in zip(nearby, again.words, strict=True)
         if word.edges
     ]

@@ -39,9 +39,17 @@ def is_another_language(transcriptions: Sequence[Transcription]) -> bool:
 
 
 def text_match(reading: Reading) -> float:
-    """How much of the speech the text explains: 1 if every frame is likeliest its expected phone."""
+    """From 0 to 1: how much of the speech the text explains, times how much of it is heard there.
+
+    Either alone lets a wrong text pass: a few long sounds can explain much of the speech, and a
+    few short words can be found in any.
+    """
+    if reading.is_empty:
+        return 0.0
     posteriors = reading.posteriorgram.posteriors
-    expected = reading.alignment.frame_labels(len(posteriors))
-    explained = posteriors[np.arange(len(expected)), expected] * (expected != SILENCE)
+    expected = reading.expected
+    fits = posteriors[np.arange(len(expected)), expected] * (expected != SILENCE)
     is_speech = reading.posteriorgram.is_speech
-    return float(explained[is_speech].sum() / posteriors[is_speech].max(axis=1).sum())
+    explained = fits[is_speech].sum() / posteriors[is_speech].max(axis=1).sum()
+    _, starts, _ = reading.alignment.phone_spans()
+    return float(explained * np.maximum.reduceat(fits, starts).mean())

@@ -1,6 +1,7 @@
 """Measures and scores a reading, and writes its report."""
 
 from itertools import pairwise
+from statistics import mean
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from wellheard.measures.temporal import sounding_stretches
 from wellheard.reading import Reading
 from wellheard.report import Pause, PitchTrack, Report, Scores
 from wellheard.scoring.advice import advise
+from wellheard.scoring.aspects import aspect_points, learned_measures
 from wellheard.scoring.evidence import gather_evidence
 from wellheard.scoring.regression import Regression
 from wellheard.scoring.scorer import judge
@@ -28,19 +30,25 @@ def write_report(
     duration_s: float,
 ) -> Report:
     judgement = judge(models.scorers, gather_evidence(reading))
-    measures = direct_measures(reading, models.panel) | judgement.measures()
+    measures = direct_measures(reading, models.panel)
+    points = aspect_points(judgement, measures)
+    measures |= learned_measures(points)
     measures = {name: round(value, 4) for name, value in measures.items()}
 
-    spoken = len(reading.alignment.spoken)
+    text = [word for word in reading.text if not reading.is_filler(word)]
+    spoken = len(text) - (len(reading.text) - len(reading.alignment.spoken))
     comprehensibility = None
     if spoken >= FEWEST_WORDS_FOR_COMPREHENSIBILITY:
         comprehensibility = regression.apply(measures, models.extractor)
-    completeness = spoken / len(reading.text)
-    points = judgement.points()
+    words = describe_words(reading, judgement, models.error_threshold)
+    # The experts overlook a native's one slip, but full marks beside a flagged phone would puzzle.
+    phones = [phone for word in words for phone in word.phones if phone.error != "inserted"]
+    ceiling = mean([phone.score for phone in phones if phone.start_s is not None] or [100])
+    points |= {name: min(points[name], ceiling) for name in ("overall", "accuracy")}
+    completeness = spoken / len(text)
     points["overall"] *= completeness
     points["completeness"] = 100 * completeness
 
-    words = describe_words(reading, judgement, models.error_threshold)
     pauses = _pauses(reading)
     return Report(
         status="scored",
@@ -51,9 +59,7 @@ def write_report(
         words=words,
         pauses=pauses,
         pitch=_pitch_track(reading, duration_s),
-        advice=advise(
-            words, pauses, comprehensibility, measures, text=reading.text, regression=regression
-        ),
+        advice=advise(words, pauses, comprehensibility, measures, text=text, regression=regression),
         measures=measures,
         extractor=models.extractor,
     )

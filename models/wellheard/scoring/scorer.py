@@ -13,7 +13,6 @@ import torch
 from torch import Tensor, nn
 
 from wellheard.acoustics.posteriorgram import ENCODER_WIDTH, Standardise
-from wellheard.measures.catalogue import Measures
 from wellheard.phones.inventory import PHONES
 from wellheard.scoring.evidence import DELIVERY_WIDTH, SOUND_WIDTH, Evidence, Rows
 
@@ -62,19 +61,6 @@ class Judgement:
     aspects: Rows
     """One column for each of `ASPECTS`."""
 
-    def points(self) -> dict[str, float]:
-        """The whole recording's score for each of `ASPECTS`, from 0 to 100."""
-        means = 100 * self.aspects.mean(axis=0).clip(0, 1)
-        return dict(zip(ASPECTS, means.tolist(), strict=True))
-
-    def measures(self) -> Measures:
-        points = self.points()
-        return {
-            "phone_accuracy": points["accuracy"],
-            "fluency": points["fluency"],
-            "prosody": points["prosody"],
-        }
-
 
 class PhoneReader(nn.Module):
     """Reads one phone's evidence in the light of the phone that was expected."""
@@ -102,11 +88,11 @@ class Scorer(nn.Module):
         self.standardise_sound = Standardise(SOUND_WIDTH)
         self.standardise_delivery = Standardise(DELIVERY_WIDTH)
         self.reader = PhoneReader()
-        self.error = nn.Linear(WIDTH, 1)
+        self.error = nn.Linear(2 * WIDTH, 1)
         self.with_delivery = nn.Sequential(nn.Linear(WIDTH + DELIVERY_WIDTH, WIDTH), nn.ReLU())
         self.with_neighbours = nn.Sequential(nn.Linear(3 * WIDTH, WIDTH), nn.ReLU())
-        self.segments = _head(3 * WIDTH, 2)
-        self.aspects = _head(2 * WIDTH, len(ASPECTS))
+        self.segments = _head(3 * WIDTH, 2, start=0.5)
+        self.aspects = _head(2 * WIDTH, len(ASPECTS), start=0.8)
 
     def forward(self, batch: Batch, frame_mask: Tensor | float = 1.0) -> Tensor:
         """For each phone: the error's log odds, the phone's score, its word's, then `ASPECTS`."""
@@ -121,15 +107,14 @@ class Scorer(nn.Module):
         word = group_means(local, batch.words).index_select(0, batch.words)
         neighbourhood = _neighbourhood_means(local, batch.first, batch.last)
 
-        # The error is judged from the phone alone, so that it cannot spread to its neighbours.
-        return torch.cat(
-            [
-                self.error(read),
-                self.segments(torch.cat([local, word, neighbourhood], 1)),
-                self.aspects(torch.cat([local, neighbourhood], 1)),
-            ],
-            dim=1,
+        # An error is judged from the phone itself and from how the speaker does in general, but
+        # not from the phones beside it, so that it cannot spread to them.
+        error = self.error(torch.cat([read, neighbourhood], 1))
+        # Most phones and words get full marks, which the curve reaches and then stays close to.
+        segments = 1.05 * torch.sigmoid(
+            4 * self.segments(torch.cat([local, word, neighbourhood], 1))
         )
+        return torch.cat([error, segments, self.aspects(torch.cat([local, neighbourhood], 1))], 1)
 
 
 @torch.inference_mode()
@@ -156,7 +141,7 @@ def _neighbourhood_means(rows: Tensor, first: Tensor, last: Tensor) -> Tensor:
     return (sums.index_select(0, end) - sums.index_select(0, start)) / (end - start)[:, None]
 
 
-def _head(inputs: int, outputs: int) -> nn.Module:
+def _head(inputs: int, outputs: int, start: float) -> nn.Module:
     last = nn.Linear(WIDTH, outputs)
-    nn.init.constant_(last.bias, 0.8)
+    nn.init.constant_(last.bias, start)
     return nn.Sequential(nn.Linear(inputs, WIDTH), nn.ReLU(), last)

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file, save
 from torch import nn
 
-from wellheard.acoustics.posteriorgram import PhoneHead
+from wellheard.acoustics.posteriorgram import PhoneHead, PhoneHeads
 from wellheard.errors import ModelError
 from wellheard.measures.extractor import MEASURES_VERSION
 from wellheard.measures.phonological import Panel
@@ -21,7 +21,7 @@ SCORERS = 4
 
 @dataclass(frozen=True)
 class TrainedModels:
-    phone_head: PhoneHead
+    phone_heads: PhoneHeads
     scorers: list[Scorer]
     panel: Panel
     error_threshold: float
@@ -36,9 +36,10 @@ class TrainedModels:
         tensors = load_file(folder / FILE)
         panel = tensors.pop("panel").float().numpy()
         error_threshold, least_text_match = tensors.pop("thresholds").tolist()
-        phone_head, scorers = PhoneHead(), [Scorer() for _ in range(SCORERS)]
-        _networks(phone_head, scorers).eval().load_state_dict(tensors)
-        return cls(phone_head, scorers, panel, error_threshold, least_text_match)
+        phone_heads = PhoneHeads(PhoneHead(), PhoneHead())
+        scorers = [Scorer() for _ in range(SCORERS)]
+        _networks(phone_heads, scorers).eval().load_state_dict(tensors)
+        return cls(phone_heads, scorers, panel, error_threshold, least_text_match)
 
     def save(self, folder: Path) -> None:
         (folder / FILE).write_bytes(save(self._tensors()))
@@ -52,11 +53,11 @@ class TrainedModels:
         return f"{MEASURES_VERSION}-{digest.hexdigest()[:8]}"
 
     def _tensors(self) -> dict[str, torch.Tensor]:
-        tensors = _networks(self.phone_head, self.scorers).state_dict()
+        tensors = _networks(self.phone_heads, self.scorers).state_dict()
         tensors["thresholds"] = torch.tensor([self.error_threshold, self.least_text_match])
         tensors["panel"] = torch.from_numpy(self.panel)
         return {name: tensor.half() for name, tensor in tensors.items()}
 
 
-def _networks(phone_head: PhoneHead, scorers: list[Scorer]) -> nn.Module:
-    return nn.ModuleDict({"phone_head": phone_head, "scorers": nn.ModuleList(scorers)})
+def _networks(phone_heads: PhoneHeads, scorers: list[Scorer]) -> nn.Module:
+    return nn.ModuleDict({"phone_heads": phone_heads, "scorers": nn.ModuleList(scorers)})

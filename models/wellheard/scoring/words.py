@@ -1,44 +1,45 @@
-"""The report's words and phones: when each was said, how well, and what was heard instead."""
+"""The report's words: when each was said, how well, and with what stress."""
 
 from bisect import bisect
-from collections.abc import Iterator
 
 import numpy as np
 
 from wellheard.phones.alignment import AlignedWord
 from wellheard.phones.inventory import (
-    PHONES,
-    SILENCE,
     main_stress,
-    phone_index,
     to_ipa,
     vowel_places,
     without_stress,
 )
 from wellheard.reading import Reading
 from wellheard.report import Phone, Stress, Word
-from wellheard.scoring.insertions import added_phones, added_words
+from wellheard.scoring.insertions import added_phones, added_words, as_inserted
+from wellheard.scoring.phones import describe_phone
 from wellheard.scoring.scorer import Judgement, percent
 
-FLAGGED_PHONE_AT_MOST = 60
-MISPRONOUNCED_WORD_AT_MOST = 75
-LONGEST_DELETION_FRAMES = 2
+MISPRONOUNCED_WORD_AT_MOST = 89
 # In log odds: how much more stressed another syllable must sound before it is reported.
-STRESS_MARGIN = 4.0
-REDUCED_VOWELS = frozenset({"AH", "IH"})
+STRESS_MARGIN = 3.0
 
 
 def describe_words(reading: Reading, judgement: Judgement, error_threshold: float) -> list[Word]:
     words = []
     row = 0
-    for written, aligned in zip(reading.text, reading.alignment.words, strict=True):
+    flags = judgement.error_odds > error_threshold
+    for number, written in enumerate(reading.text):
+        aligned = reading.alignment.words[number]
         if not aligned.edges:
             words.append(_omitted(written.text, aligned))
             continue
-        rows = slice(row, row + len(aligned.phones))
+        rows = range(row, row + len(aligned.phones))
         row = rows.stop
-        flags = judgement.error_odds[rows] > error_threshold
-        phones = list(_phones(reading, aligned, judgement.phone[rows].tolist(), flags.tolist()))
+        if reading.is_filler(written):
+            words.append(as_inserted(reading, written.text, aligned))
+            continue
+        phones = [
+            describe_phone(reading, number, place, judgement.phone[at], flags[at])
+            for place, at in enumerate(rows)
+        ]
         if aligned.recognised:
             phones = added_phones(reading, aligned, phones)
         wrong = any(phone.error for phone in phones)
@@ -77,42 +78,6 @@ def _omitted(text: str, aligned: AlignedWord) -> Word:
         for phone in aligned.phones
     ]
     return Word(text=text, start_s=None, end_s=None, score=0, error="omitted", phones=phones)
-
-
-def _phones(
-    reading: Reading, word: AlignedWord, scores: list[float], flags: list[bool]
-) -> Iterator[Phone]:
-    for place, phone in enumerate(word.phones):
-        expected = without_stress(phone)
-        heard = _heard_instead(reading, word, place) if flags[place] else expected
-        if phone.endswith("0") and {expected, heard} <= REDUCED_VOWELS:
-            heard = expected
-        substitute = None if heard == expected else heard
-        score = percent(scores[place])
-        yield Phone(
-            phone=expected,
-            ipa=to_ipa(phone),
-            start_s=reading.hearing.start_s(word.edges[place]),
-            end_s=reading.hearing.end_s(word.edges[place + 1]),
-            score=score if heard == expected else min(score, FLAGGED_PHONE_AT_MOST),
-            error="deleted" if heard is None else "substituted" if substitute else None,
-            heard=substitute,
-            heard_ipa=substitute and to_ipa(substitute),
-        )
-
-
-def _heard_instead(reading: Reading, word: AlignedWord, place: int) -> str | None:
-    """The likeliest other phone, or None if there was only silence or a neighbour's edge."""
-    start, end = word.edges[place : place + 2]
-    posteriors = reading.posteriorgram.posteriors
-    shares = posteriors[start:end].sum(axis=0)
-    shares[phone_index(word.phones[place])] = 0
-    if end - start > LONGEST_DELETION_FRAMES:
-        sounding = reading.posteriorgram.is_speech[start:end].any()
-        return PHONES[shares[:SILENCE].argmax()] if sounding else None
-    beside = posteriors[[max(start - 1, 0), min(end, len(posteriors) - 1)]].argmax(axis=1)
-    likeliest = shares.argmax()
-    return None if likeliest in (SILENCE, *beside) else PHONES[likeliest]
 
 
 def _stress(reading: Reading, word: AlignedWord) -> Stress | None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wellheard.acoustics.posteriorgram import PhoneHead
+from wellheard.acoustics.posteriorgram import PhoneHead, PhoneHeads
 from wellheard.phones.alignment import Alignment, force_align
 from wellheard.phones.inventory import SILENCE
 from wellheard.training.corpora import speaker_folds
@@ -17,7 +17,7 @@ from wellheard.training.material import Material, Sample
 from wellheard.training.phone_head import LabelledFrames, fit_phone_head, label_frames
 
 FLAT_START_RECORDINGS = 150
-GOOD_PHONE, GOOD_WORD = 1.7, 7
+GOOD_PHONE, BAD_PHONE, GOOD_WORD = 1.7, 1.2, 7
 
 
 class HeadTrainer:
@@ -29,13 +29,15 @@ class HeadTrainer:
         self._native_heads = {
             part: self._fit(self._natives_outside(part)) for part in (*range(native_parts), None)
         }
+        aligner = PhoneHeads(self._native_heads[None], self._native_heads[None])
         for sample in material.sentences + material.degraded:
-            self._labelled[sample] = _label_learner(sample, self._native_heads[None])
+            self._labelled[sample] = _label_learner(sample, aligner)
 
-    def adapted(self, learners: set[str], without_native_part: int | None) -> PhoneHead:
+    def adapted(self, learners: set[str], without_native_part: int | None) -> PhoneHeads:
         own = [rows for sample, rows in self._labelled.items() if sample.take.speaker in learners]
         natives = self._natives_outside(without_native_part)[::3]
-        return self._fit(own + natives, self._native_heads[without_native_part])
+        native = self._native_heads[without_native_part]
+        return PhoneHeads(native, self._fit(own + natives, native))
 
     def _natives_outside(self, part: int | None) -> list[LabelledFrames]:
         return [
@@ -61,16 +63,19 @@ def _label_natives(natives: Sequence[Sample]) -> dict[Sample, LabelledFrames]:
     return labelled
 
 
-def _label_learner(sample: Sample, head: PhoneHead) -> LabelledFrames:
-    """Only the phones that the experts liked, so that the head never learns an error as right."""
+def _label_learner(sample: Sample, heads: PhoneHeads) -> LabelledFrames:
+    """The phones that the experts liked as right, those they disliked as wrong, and no others."""
     frames = sample.hearing.frames
-    posteriorgram = head.posteriorgram(frames)
+    posteriorgram = heads.posteriorgram(frames)
     choices = [word.pronunciations for word in sample.corpus_text]
     alignment = force_align(posteriorgram.posteriors, choices)
     # A frame of speech that was aligned as silence, or the other way round, is in doubt.
     trusted = (alignment.frame_labels(len(frames)) != SILENCE) == posteriorgram.is_speech
+    wrong = np.zeros(len(frames), bool)
     rated = [word for rating in sample.ratings for word in rating.words]
     for word, marks in zip(alignment.words, rated, strict=True):
         for start, end, mark in zip(word.edges, word.edges[1:], marks.phone_accuracy, strict=False):
-            trusted[start:end] &= mark >= GOOD_PHONE and marks.accuracy >= GOOD_WORD
-    return label_frames(frames, alignment, trusted)
+            good = mark >= GOOD_PHONE and marks.accuracy >= GOOD_WORD
+            wrong[start:end] = mark <= BAD_PHONE
+            trusted[start:end] &= good or mark <= BAD_PHONE
+    return label_frames(frames, alignment, trusted, wrong)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
+from wellheard.phones.alignment import align
 from wellheard.phones.inventory import Pronunciation, without_stress
 from wellheard.reading import Reading
 from wellheard.scoring.evidence import Evidence, Indices, Rows, gather_evidence
@@ -13,8 +14,8 @@ from wellheard.scoring.scorer import ASPECTS
 from wellheard.training.corpora import RatedWord, Ratings
 from wellheard.training.misreading import misread
 
-# Of 2. Below this, at least half of the experts marked the phone down.
-WRONG_PHONE_BELOW = 1.5
+# Of 2. Below this, at least one of the five experts marked the phone down.
+WRONG_PHONE_BELOW = 1.9
 MISREAD_WORD_SCORE = 0.4
 UNKNOWN_ASPECTS = [np.nan] * len(ASPECTS)
 
@@ -59,10 +60,16 @@ def rated_lesson(reading: Reading, ratings: Sequence[Ratings]) -> Lesson:
     return Lesson.of(reading, targets, sentences)
 
 
-def transcribed_lesson(reading: Reading, ratings: Sequence[Ratings]) -> Lesson:
-    """A learner's speech against Whisper's transcript, where only sentence scores are known."""
-    aspects = np.mean([_aspects(rating) for rating in ratings], axis=0)
-    return Lesson.of(reading, [[np.nan, np.nan, np.nan, *aspects]] * _phone_count(reading))
+def transcribed_lesson(reading: Reading, scripted: Reading, rated: Lesson) -> Lesson:
+    """The same speech against Whisper's transcript, with the scores given at the same moments."""
+    _, starts, ends = reading.alignment.phone_spans()
+    _, _, rated_ends = scripted.alignment.phone_spans()
+    rows = rated_ends.searchsorted((starts + ends) / 2).clip(max=len(rated_ends) - 1)
+    targets = rated.targets[rows]
+    evidence = gather_evidence(reading)
+    # An error against the text says nothing about another phone that Whisper put in its place.
+    targets[evidence.phones != rated.evidence.phones[rows], 0] = np.nan
+    return Lesson(evidence, targets, rated.sentences[rows])
 
 
 def native_lesson(reading: Reading) -> Lesson:
@@ -72,11 +79,8 @@ def native_lesson(reading: Reading) -> Lesson:
 def misread_lesson(reading: Reading, likeness: Rows, random: Generator) -> Lesson:
     """A native's speech against a changed text, so that just the changed phones are wrong."""
     changes = [misread(word.phones, likeness, random) for word in reading.alignment.words]
-    text = [
-        replace(word, pronunciations=(phones,))
-        for word, (phones, _) in zip(reading.text, changes, strict=True)
-    ]
-    changed = Reading.of(reading.hearing, reading.posteriorgram, text, scripted=True)
+    choices = [[phones] for phones, _ in changes]
+    changed = replace(reading, alignment=align(reading.posteriorgram.posteriors, choices))
     targets = [
         [place == wrong, place != wrong, 1 if wrong is None else MISREAD_WORD_SCORE]
         for word, (_, wrong) in zip(changed.alignment.words, changes, strict=True)

@@ -16,7 +16,7 @@ from wellheard.phones.inventory import (
 )
 from wellheard.scoring.evidence import Rows
 
-CHANGED_WORD_SHARE = 0.3
+CHANGED_WORD_SHARE = 0.25
 DROPPED_SHARE = 0.25
 DROPPED_AT_END_SHARE = 0.7
 OFTEN_DROPPED = ("Z", "S", "D", "T", "L", "N", "K", "V")
@@ -27,7 +27,7 @@ def phone_likeness(posteriorgrams: Iterable[Posteriorgram]) -> Rows:
     roots = np.sqrt(np.concatenate([each.posteriors[:, :SILENCE] for each in posteriorgrams]))
     roots /= np.linalg.norm(roots, axis=0)
     is_vowel = np.array([phone in VOWELS for phone in PHONES])
-    likeness: Rows = (roots.T @ roots) ** 2 * (is_vowel == is_vowel[:, None])
+    likeness: Rows = (roots.T @ roots) * (is_vowel == is_vowel[:, None])
     np.fill_diagonal(likeness, 0)
     return likeness
 

@@ -13,10 +13,11 @@ from wellheard.acoustics.posteriorgram import STRESS_OUTPUT, PhoneHead
 from wellheard.phones.alignment import Alignment
 from wellheard.phones.inventory import SILENCE, main_stress, vowel_places
 
-STEPS = 2500
+STEPS = 2000
 ADAPTING_STEPS = 800
 BATCH_FRAMES = 512
-INPUT_DROPOUT = 0.15
+INPUT_DROPOUT = 0.25
+WRONG_PHONE_WEIGHT = 2.0
 UNKNOWN = -1
 
 
@@ -24,12 +25,17 @@ UNKNOWN = -1
 class LabelledFrames:
     frames: NDArray[np.float16]
     phones: NDArray[np.int64]
+    wrong: NDArray[np.bool_]
+    """Where the phone was meant, and something else was said."""
     stressed: NDArray[np.int64]
     """1 or 0 in the vowels of words of several syllables; elsewhere `UNKNOWN`."""
 
 
 def label_frames(
-    frames: NDArray[np.float16], alignment: Alignment, trusted: NDArray[np.bool_] | bool = True
+    frames: NDArray[np.float16],
+    alignment: Alignment,
+    trusted: NDArray[np.bool_] | bool = True,
+    wrong: NDArray[np.bool_] | bool = False,
 ) -> LabelledFrames:
     stressed = np.full(len(frames), UNKNOWN)
     for word in alignment.spoken:
@@ -39,7 +45,7 @@ def label_frames(
     phones = alignment.frame_labels(len(frames))
     # Silence is a fifth of all frames and easy to learn, so half of it is enough.
     kept = trusted & ((phones != SILENCE) | (np.arange(len(frames)) % 2 == 0))
-    return LabelledFrames(frames[kept], phones[kept], stressed[kept])
+    return LabelledFrames(frames[kept], phones[kept], (kept & wrong)[kept], stressed[kept])
 
 
 def fit_phone_head(
@@ -49,6 +55,7 @@ def fit_phone_head(
     torch.manual_seed(seed)
     frames = torch.from_numpy(np.concatenate([example.frames for example in examples]))
     phones = torch.from_numpy(np.concatenate([example.phones for example in examples]))
+    wrong = torch.from_numpy(np.concatenate([example.wrong for example in examples]))
     stressed = torch.from_numpy(np.concatenate([example.stressed for example in examples]))
 
     if start is None:
@@ -65,7 +72,11 @@ def fit_phone_head(
         mask = masks[int(torch.randint(7 * BATCH_FRAMES, ())) :][:BATCH_FRAMES]
         logits = head.layers(head.standardise(frames[batch]) * mask)
         known = stressed[batch] != UNKNOWN
-        loss = functional.cross_entropy(logits[:, :STRESS_OUTPUT], phones[batch])
+        surprise = functional.cross_entropy(
+            logits[:, :STRESS_OUTPUT], phones[batch], reduction="none"
+        )
+        doubt = -torch.log1p(-0.999 * torch.exp(-surprise))
+        loss = torch.where(wrong[batch], WRONG_PHONE_WEIGHT * doubt, surprise).mean()
         loss += 0.2 * functional.binary_cross_entropy_with_logits(
             logits[known, STRESS_OUTPUT], stressed[batch][known].float()
         )

@@ -1,18 +1,21 @@
 """Trains every model of the assessor on a set of learners, from phone head to regression."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.random import Generator
 
-from wellheard.acoustics.posteriorgram import PhoneHead
+from wellheard.acoustics.posteriorgram import PhoneHeads, Posteriorgram
 from wellheard.measures.catalogue import MEASURES, PAPER_MEASURES
 from wellheard.measures.extractor import direct_measures
 from wellheard.measures.phonological import Panel, native_profile
-from wellheard.phones.text import TextWord
 from wellheard.reading import Reading
+from wellheard.scoring.aspects import aspect_points, learned_measures
+from wellheard.scoring.evidence import Rows
 from wellheard.scoring.refusal import text_match
 from wellheard.scoring.regression import Regression
 from wellheard.scoring.scorer import Scorer, judge
@@ -33,11 +36,11 @@ COURSE = {
     "read": 150,
     "transcribed": 150,
     "degraded": 200,
-    "native": 100,
-    "misread": 100,
+    "native": 120,
+    "misread": 110,
 }
-NATIVE_PHONES_FLAGGED = 0.01
-LEARNERS_OFF_SCRIPT = 0.003
+FLAG_PRECISION = 2 / 3
+LEARNERS_OFF_SCRIPT = 0.006
 STEPS_PER_FIT = 2 * SCORERS + 1
 
 
@@ -62,6 +65,38 @@ class Part:
 
     lessons: dict[str, list[Lesson]] = field(default_factory=lambda: defaultdict(list))
     readings: list[tuple[Sample, Reading, Lesson]] = field(default_factory=list)
+
+    def add_native(
+        self, sample: Sample, posteriorgram: Posteriorgram, likeness: Rows, random: Generator
+    ) -> None:
+        # A native's transcript is all but their text, so the text serves as either.
+        scripted = random.random() < 0.5
+        reading = Reading.of(sample.hearing, posteriorgram, sample.text, scripted=scripted)
+        if reading.is_empty:
+            return
+        lesson = lessons.native_lesson(reading)
+        self.readings.append((sample, reading, lesson))
+        self.lessons["native"] += lesson.in_pieces(random)
+        misread = lessons.misread_lesson(reading, likeness, random)
+        self.lessons["misread"] += misread.in_pieces(random)
+
+    def add_learner(self, sample: Sample, posteriorgram: Posteriorgram) -> None:
+        against = partial(Reading.of, sample.hearing, posteriorgram)
+        read = against(sample.text, scripted=True)
+        if read.is_empty:
+            return
+        rated = lessons.rated_lesson(read, sample.ratings)
+        self.readings.append((sample, read, rated))
+        if sample.take.degradation is not None:
+            self.lessons["degraded"].append(rated)
+            return
+        self.lessons["read"].append(rated)
+        if not (exact := against(sample.corpus_text, scripted=True)).is_empty:
+            self.lessons["corpus"].append(lessons.rated_lesson(exact, sample.ratings))
+        if not (free := against(sample.transcript, scripted=False)).is_empty:
+            transcribed = lessons.transcribed_lesson(free, read, rated)
+            self.readings.append((sample, free, transcribed))
+            self.lessons["transcribed"].append(transcribed)
 
 
 def fit(
@@ -103,52 +138,21 @@ def fit(
     )
 
 
-def _hear_part(
-    material: Material, speakers: set[str], head: PhoneHead, random: np.random.Generator
-) -> Part:
+def _hear_part(material: Material, speakers: set[str], head: PhoneHeads, random: Generator) -> Part:
     part = Part()
     learners = material.sentences + material.half_minutes + material.degraded
     posteriorgrams = {
         sample: head.posteriorgram(sample.hearing.frames)
-        for sample in learners + material.natives
+        for sample in learners + material.natives[::2]
         if sample.take.speaker in speakers
     }
     likeness = phone_likeness(posteriorgrams.values())
     for sample, posteriorgram in posteriorgrams.items():
-        if not posteriorgram.is_speech.any():
-            continue
-        for kind, text, scripted in _ways_to_read(sample, random):
-            reading = Reading.of(sample.hearing, posteriorgram, text, scripted=scripted)
-            if not reading.alignment.spoken:
-                continue
-            if sample.take.native:
-                lesson = lessons.native_lesson(reading)
-                misread = lessons.misread_lesson(reading, likeness, random)
-                part.lessons["native"] += lesson.in_pieces(random)
-                part.lessons["misread"] += misread.in_pieces(random)
-            else:
-                teach = lessons.rated_lesson if scripted else lessons.transcribed_lesson
-                lesson = teach(reading, sample.ratings)
-                part.lessons[kind].append(lesson)
-            if kind != "corpus":
-                part.readings.append((sample, reading, lesson))
+        if sample.take.native:
+            part.add_native(sample, posteriorgram, likeness, random)
+        else:
+            part.add_learner(sample, posteriorgram)
     return part
-
-
-def _ways_to_read(
-    sample: Sample, random: np.random.Generator
-) -> Iterator[tuple[str, Sequence[TextWord], bool]]:
-    """The kind of lesson, its text, and whether that counts as a script."""
-    if sample.take.native:
-        # A native's transcript is all but their text, so the text serves as either.
-        yield "native", sample.text, random.random() < 0.5
-    elif sample.take.degradation is not None:
-        yield "degraded", sample.text, True
-    else:
-        yield "read", sample.text, True
-        yield "transcribed", sample.transcript, False
-        if len(sample.ratings) == 1:
-            yield "corpus", sample.corpus_text, True
 
 
 def _native_panel(parts: list[Part]) -> Panel:
@@ -161,13 +165,16 @@ def _native_panel(parts: list[Part]) -> Panel:
 
 
 def _error_threshold(parts: list[Part], scorers: list[Scorer]) -> float:
-    odds = [
-        judge([scorer], lesson.evidence).error_odds
+    """The lowest at which the experts bear out the chosen share of the flags."""
+    pairs = [
+        (judge([scorer], lesson.evidence).error_odds, lesson.targets[:, 0])
         for part, scorer in zip(parts, scorers, strict=True)
-        for sample, _, lesson in part.readings
-        if sample.take.native
+        for lesson in part.lessons["corpus"]
     ]
-    return float(np.quantile(np.concatenate(odds), 1 - NATIVE_PHONES_FLAGGED))
+    odds, wrong = np.concatenate(pairs, axis=1)
+    order = np.argsort(-odds)
+    precision = np.cumsum(wrong[order]) / np.arange(1, len(order) + 1)
+    return float(odds[order][precision >= FLAG_PRECISION].min(initial=odds.max()))
 
 
 def _least_text_match(parts: list[Part]) -> float:
@@ -183,5 +190,6 @@ def _least_text_match(parts: list[Part]) -> float:
 def _observe(parts: list[Part], scorers: list[Scorer], panel: Panel) -> Iterator[Observation]:
     for part, scorer in zip(parts, scorers, strict=True):
         for sample, reading, lesson in part.readings:
-            learned = judge([scorer], lesson.evidence).measures()
-            yield Observation(direct_measures(reading, panel) | learned, sample.ratings)
+            measures = direct_measures(reading, panel)
+            points = aspect_points(judge([scorer], lesson.evidence), measures)
+            yield Observation(measures | learned_measures(points), sample.ratings)

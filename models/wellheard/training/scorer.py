@@ -11,11 +11,11 @@ from wellheard.acoustics.posteriorgram import ENCODER_WIDTH
 from wellheard.scoring.scorer import Batch, Scorer, group_means
 from wellheard.training.lessons import Lesson
 
-STEPS = 800
+STEPS = 900
 FRAME_DROPOUT = 0.7
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.3
-ERROR_WEIGHT, PHONE_WEIGHT, WORD_WEIGHT, SENTENCE_WEIGHT = 0.1, 1.0, 1.0, 2.0
+ERROR_WEIGHT, PHONE_WEIGHT, WORD_WEIGHT, SENTENCE_WEIGHT = 0.25, 1.0, 1.0, 2.0
 
 Course = Sequence[tuple[Sequence[Lesson], int]]
 """Kinds of lesson, and how many phones of each kind go into one step."""

@@ -1,0 +1,111 @@
+"""The report's phones: whether each was wrong and, if so, what was heard instead."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellheard.phones.inventory import PHONES, SILENCE, VOWELS, phone_index, to_ipa, without_stress
+from wellheard.reading import Reading
+from wellheard.report import Phone
+from wellheard.scoring.scorer import percent
+
+FLAGGED_PHONE_AT_MOST = 79
+PLAINLY_WRONG_PHONE_AT_MOST = 50
+LONGEST_DELETION_FRAMES = 2
+# Another phone held this long and this clearly is an error, however good the speaker.
+PLAIN_ERROR_FRAMES = 4
+PLAIN_ERROR_POSTERIOR = 0.75
+
+REDUCED_VOWELS = frozenset({"AH", "IH"})
+UNVOICED = {"B": "P", "D": "T", "DH": "TH", "G": "K", "JH": "CH", "V": "F", "Z": "S", "ZH": "SH"}
+COLUMNS = (*PHONES, None)
+
+
+def describe_phone(reading: Reading, word: int, place: int, score: float, flagged: bool) -> Phone:
+    """The phone at a place in a word of the text, given the scorer's opinion of it."""
+    aligned = reading.alignment.words[word]
+    start, end = aligned.edges[place : place + 2]
+    expected = without_stress(aligned.phones[place])
+    heard: str | None = expected
+    points = percent(score)
+
+    plain = _plain_substitute(reading, expected, start, end)
+    if flagged or plain:
+        instead = plain or _heard_instead(reading, expected, start, end)
+        readings = {instead, None} if end - start <= LONGEST_DELETION_FRAMES else {instead}
+        if any(_is_accepted(reading, word, place, each) for each in readings):
+            points = max(points, FLAGGED_PHONE_AT_MOST + 1)
+        else:
+            heard = instead
+            points = min(points, FLAGGED_PHONE_AT_MOST if flagged else PLAINLY_WRONG_PHONE_AT_MOST)
+
+    substitute = None if heard == expected else heard
+    return Phone(
+        phone=expected,
+        ipa=to_ipa(aligned.phones[place]),
+        start_s=reading.hearing.start_s(start),
+        end_s=reading.hearing.end_s(end),
+        score=points,
+        error="deleted" if heard is None else "substituted" if substitute else None,
+        heard=substitute,
+        heard_ipa=substitute and to_ipa(substitute),
+    )
+
+
+def phones_around(reading: Reading, start: int, end: int) -> set[str | None]:
+    """What the text expects in a span of frames and on either side of it. None is silence."""
+    return {COLUMNS[column] for column in reading.expected[max(start - 1, 0) : end + 1]}
+
+
+def _plain_substitute(reading: Reading, expected: str, start: int, end: int) -> str | None:
+    # Vowels and voicing vary too much among natives for any difference in them to be plain.
+    if end - start < PLAIN_ERROR_FRAMES or expected in VOWELS:
+        return None
+    shares = _shares(reading, start, end)
+    heard = COLUMNS[shares.argmax()]
+    if (
+        heard is None
+        or shares.max() < PLAIN_ERROR_POSTERIOR
+        or _same_but_for_voice(heard, expected)
+    ):
+        return None
+    return None if heard in phones_around(reading, start, end) else heard
+
+
+def _heard_instead(reading: Reading, expected: str, start: int, end: int) -> str | None:
+    """The likeliest other phone, or None if there was only silence or a neighbour's edge."""
+    shares = _shares(reading, start, end)
+    shares[phone_index(expected)] = 0
+    likeliest = COLUMNS[shares.argmax()]
+    same_class = [(phone in VOWELS) == (expected in VOWELS) for phone in PHONES]
+    if end - start > LONGEST_DELETION_FRAMES and reading.posteriorgram.is_speech[start:end].any():
+        return PHONES[np.argmax(shares[:SILENCE] * same_class)]
+    if likeliest is None or likeliest in phones_around(reading, start, end):
+        return None
+    return likeliest if same_class[phone_index(likeliest)] else None
+
+
+def _is_accepted(reading: Reading, word: int, place: int, heard: str | None) -> bool:
+    """Whether what was heard is how a native might say the word here."""
+    aligned = reading.alignment.words[word]
+    said = [without_stress(phone) for phone in aligned.phones]
+    expected = said[place]
+    if aligned.phones[place].endswith("0") and {expected, heard} <= REDUCED_VOWELS:
+        return True
+    if place == len(said) - 1 and aligned.edges[-1] < len(reading.expected):
+        # "These spoons" has one long S.
+        following = COLUMNS[reading.expected[aligned.edges[-1]]]
+        if following and heard in (None, following) and _same_but_for_voice(following, expected):
+            return True
+    said[place : place + 1] = [heard] if heard else []
+    accepted = reading.text[word].pronunciations
+    return any(said == [without_stress(phone) for phone in phones] for phones in accepted)
+
+
+def _shares(reading: Reading, start: int, end: int) -> NDArray[np.float32]:
+    heads = reading.posteriorgram.posteriors, reading.posteriorgram.native_posteriors
+    shares: NDArray[np.float32] = (heads[0][start:end] + heads[1][start:end]).mean(axis=0) / 2
+    return shares
+
+
+def _same_but_for_voice(one: str, other: str) -> bool:
+    return UNVOICED.get(one, one) == UNVOICED.get(other, other)
