@@ -28,6 +28,7 @@ from wellheard.acoustics.runtime import fastest_precision
 from wellheard.assessor import Assessor, Request
 from wellheard.audio import SAMPLE_RATE, decode
 from wellheard.sensitivity.inputs import read_recordings
+from wellheard.sensitivity.observations import Evidence
 from wellheard.training.conditions import as_wav
 
 WAV_BYTES_PER_S = 2 * SAMPLE_RATE
@@ -38,7 +39,7 @@ class Readings:
     """Hands out each recording once, alone or joined with the next."""
 
     def __init__(self, table: Path) -> None:
-        self.rows = cycle(read_recordings(table))
+        self.rows = cycle(read_recordings(table, Evidence()))
 
     def sentences(self) -> Iterator[Request]:
         for row in self.rows:

@@ -117,7 +117,7 @@ class Assessor:
     def warm_up(self) -> None:
         """Load and compile all that a first recording would otherwise wait for."""
         noise = np.random.default_rng(0).standard_normal(SAMPLE_RATE, dtype=np.float32)
-        speech = Speech(noise / 20, np.arange(50) / 50, (0, 50))
+        speech = Speech(noise, np.arange(50) / 50, (0, 50))
         [hearing] = hear(self._encoder, [speech])
         posteriorgram = self._models.phone_heads.posteriorgram(hearing.frames)
         Reading.of(hearing, posteriorgram, read_text("Hello, Wellheard"), scripted=True)

@@ -17,7 +17,7 @@ from wellheard.scoring.trained import TrainedModels
 @dataclass(frozen=True)
 class Script:
     typed: str
-    words: Sequence[TextWord]
+    words: list[TextWord]
 
 
 def examine(

@@ -8,9 +8,12 @@ from torch import Tensor, nn
 from transformers import WhisperModel
 from transformers.audio_utils import mel_filter_bank
 
+from wellheard.acoustics.posteriorgram import ENCODER_WIDTH
 from wellheard.acoustics.runtime import Precision, accelerate, load_pretrained
 from wellheard.acoustics.speech import FRAME_SAMPLES, Samples
 from wellheard.audio import SAMPLE_RATE
+from wellheard.errors import ModelError
+from wellheard.weights import DEFAULT_WHISPER
 
 # The middle of the encoder still hears sounds; its last layers have moved on to words.
 SCORING_LAYERS = 4
@@ -72,11 +75,14 @@ def load_scoring_encoder(
     model: str, device: torch.device, precision: Precision | None = None
 ) -> Encoder:
     whisper = load_pretrained(WhisperModel, model)
+    if whisper.config.d_model != ENCODER_WIDTH:
+        message = f"The scoring encoder must be a copy of {DEFAULT_WHISPER}, and {model} is not."
+        raise ModelError("model_unsuitable", message)
     return accelerate(Encoder(whisper.encoder, SCORING_LAYERS), device, precision)
 
 
 def batches_by_length(windows: Sequence[Samples], device: torch.device) -> Iterator[list[int]]:
-    """Positions of windows of like length. A GPU wants large batches; a CPU, ones that fit cache."""
+    """Positions of windows of like length: many for a GPU, and what fits its cache for a CPU."""
     budget_samples = SAMPLE_RATE * (600 if device.type == "cuda" else 8)
     batch: list[int] = []
     for index in sorted(range(len(windows)), key=lambda index: len(windows[index])):

@@ -25,10 +25,10 @@ def load_pretrained(kind: Any, name: str, **options: Any) -> Any:
     try:
         try:
             # The cache comes first, so that a start never waits on the network.
-            logging.disable_progress_bar()
+            logging.disable_progress_bar()  # type: ignore[no-untyped-call]
             return kind.from_pretrained(name, local_files_only=True, **options)
         except (OSError, ValueError, TypeError):
-            logging.enable_progress_bar()
+            logging.enable_progress_bar()  # type: ignore[no-untyped-call]
             return kind.from_pretrained(name, **options)
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]

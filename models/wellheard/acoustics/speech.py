@@ -70,7 +70,7 @@ def isolate_speech(samples: Samples, longest_window: int = LONGEST_WINDOW_FRAMES
     speech *= declick[:, None]
     for start, end in pairwise(edges):
         speech[start:end] *= SPEECH_RMS / np.sqrt(_speech_power(power[kept[start:end]]))
-    return Speech(speech.reshape(-1), kept * FRAME_S, edges)
+    return Speech(speech.reshape(-1), kept.astype(np.float64) * FRAME_S, edges)
 
 
 def runs_of(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
@@ -80,7 +80,7 @@ def runs_of(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
 
 
 def _decibels(power: NDArray[np.floating]) -> NDArray[np.floating]:
-    return 10 * np.log10(power)
+    return np.asarray(10 * np.log10(power))
 
 
 def _speech_power(power: NDArray[np.floating]) -> float:

@@ -33,8 +33,6 @@ KeysAndValues = tuple[Tensor, Tensor]
 class Transcription:
     text: str
     english_probability: float
-    confidence: float
-    """The mean log probability of its tokens."""
 
 
 class Transcriber:
@@ -69,7 +67,6 @@ class Transcriber:
         audio, audio_mask = self._listen(windows)
         limits = [round(len(window) / SAMPLE_RATE * MAX_TOKENS_PER_S) + 4 for window in windows]
         written: list[list[int]] = [[] for _ in windows]
-        log_probabilities: list[list[float]] = [[] for _ in windows]
         past: list[KeysAndValues] = []
 
         tokens = torch.tensor([self.prompt] * len(windows), device=self.device)
@@ -77,10 +74,9 @@ class Transcriber:
         english = self._english_probability(states[:, 0])
         unfinished = list(range(len(windows)))
         while True:
-            best, tokens = self._next_tokens(states[:, -1])
+            tokens = self._next_tokens(states[:, -1])
             rows = []
             for row, index in enumerate(unfinished):
-                log_probabilities[index].append(float(best[row]))
                 if tokens[row] != self.end:
                     written[index].append(int(tokens[row]))
                     if len(written[index]) < limits[index] and not _is_looping(written[index]):
@@ -95,8 +91,8 @@ class Transcriber:
             states = self._advance(tokens[rows, None], past, audio, audio_mask)
 
         return [
-            Transcription(self._spell(ids), probability, float(np.mean(scores)))
-            for ids, probability, scores in zip(written, english, log_probabilities, strict=True)
+            Transcription(self._spell(ids), probability)
+            for ids, probability in zip(written, english, strict=True)
         ]
 
     def _listen(self, windows: Sequence[Samples]) -> tuple[list[KeysAndValues], Tensor]:
@@ -131,8 +127,8 @@ class Transcriber:
             normed = layer.encoder_attn_layer_norm(states)
             states += self._attend(layer.encoder_attn, normed, audio[depth], attn_mask=audio_mask)
             states += layer.fc2(layer.activation_fn(layer.fc1(layer.final_layer_norm(states))))
-        states = self.decoder.layer_norm(states)
-        return states
+        final: Tensor = self.decoder.layer_norm(states)
+        return final
 
     def _keys_and_values(self, attention: Any, states: Tensor) -> KeysAndValues:
         keys, values = attention.k_proj(states), attention.v_proj(states)
@@ -151,12 +147,11 @@ class Transcriber:
         text: str = self.tokenizer.decode(tokens, clean_up_tokenization_spaces=False)
         return text.strip()
 
-    def _next_tokens(self, states: Tensor) -> tuple[Tensor, Tensor]:
-        logits = self.to_vocabulary(states)
+    def _next_tokens(self, states: Tensor) -> Tensor:
+        logits: Tensor = self.to_vocabulary(states)
         logits[:, self.suppressed] = -torch.inf
         # Every token after the end mark is a control code or a timestamp.
-        best, tokens = logits[:, : self.end + 1].log_softmax(dim=1).max(dim=1)
-        return best, tokens
+        return logits[:, : self.end + 1].argmax(dim=1)
 
     def _english_probability(self, first_states: Tensor) -> list[float]:
         if not self.languages:

@@ -35,7 +35,7 @@ OMISSION_COST = 9.0
 # What each word adds to the cost of an omission, so that a skipped line costs little more.
 OMITTED_WORD_SHARE = 0.03
 FORBIDDEN = 1e5
-# Where other speech has this long for each phone of the words it replaces, it is an attempt at them.
+# Other speech in the place of omitted words is an attempt at them, if it is this long.
 ATTEMPT_FRAMES_PER_PHONE = 2
 
 
@@ -105,7 +105,7 @@ def _emissions(posteriors: Posteriors) -> Posteriors:
 def _lending() -> Posteriors:
     columns = (*PHONES, "silence")
     alike = np.array([[are_alike(one, other) for other in columns] for one in columns])
-    return np.maximum(np.eye(SILENCE + 1), LIKE_PHONE_SHARE * alike).astype(np.float32)
+    return np.array(np.maximum(np.eye(SILENCE + 1), LIKE_PHONE_SHARE * alike), np.float32)
 
 
 def _search(

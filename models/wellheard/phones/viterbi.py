@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 MAX_CELLS = 8_000_000
 
 
-@numba.njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@numba.njit(cache=True, nogil=True)
 def best_path(
     emissions: NDArray[np.float32],
     columns: NDArray[np.int64],
@@ -56,7 +56,7 @@ def best_path(
             if arrivals[junction] - omission_cost > skipping:
                 skipping, skipped_from = arrivals[junction] - omission_cost, sources[junction]
             skipping -= omitted_word_cost
-        leader = low + arrivals[low : low + band].argmax()
+        leader = low + int(arrivals[low : low + band].argmax())
         low = max(low, min(leader - band // 3, junctions - band))
 
     path = np.empty(frames, np.int64)

@@ -43,7 +43,7 @@ def change_voice(samples: Samples, random: Generator) -> Samples:
 
 def add_noise(samples: Samples, snr_db: float, random: Generator) -> Samples:
     noise = coloured_noise(len(samples), random)
-    return (samples + noise * samples.std() / 10 ** (snr_db / 20)).astype(np.float32)
+    return np.asarray(samples + noise * samples.std() / 10 ** (snr_db / 20), np.float32)
 
 
 def coloured_noise(length: int, random: Generator) -> Samples:
@@ -52,7 +52,7 @@ def coloured_noise(length: int, random: Generator) -> Samples:
     hertz = fft.rfftfreq(size, 1 / SAMPLE_RATE).clip(min=60)
     spectrum = fft.rfft(random.standard_normal(size)) / hertz ** random.uniform(0, 1)
     noise = _colour(fft.irfft(spectrum, size)[:length].astype(np.float32), random, spread_db=3)
-    return (noise / noise.std()).astype(np.float32)
+    return np.asarray(noise / noise.std(), np.float32)
 
 
 def reverberate(samples: Samples, decay_s: float, direct_db: float, random: Generator) -> Samples:
@@ -93,7 +93,7 @@ def not_speech(random: Generator, seconds: float = 3.0) -> Samples:
         beat = times * random.uniform(0.7, 6) % 1
         envelopes = (beat < 0.5, np.exp(-beat * random.uniform(2, 30)), np.sin(np.pi * beat) ** 2)
         sound = sound * envelopes[random.integers(len(envelopes))]
-    return (0.05 * sound / sound.std()).astype(np.float32)
+    return np.asarray(0.05 * sound / sound.std(), np.float32)
 
 
 def _colour(samples: Samples, random: Generator, spread_db: float) -> Samples:

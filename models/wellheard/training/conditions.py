@@ -20,7 +20,7 @@ def _click(samples: Samples) -> bytes:
 
 
 CONDITIONS: dict[str, Callable[[Samples], bytes]] = {
-    "20 dB less gain": lambda samples: as_wav(samples / 10),
+    "20 dB less gain": lambda samples: as_wav(samples / np.float32(10)),
     "Opus in WebM at 24 kbit/s": lambda samples: augment.compress(
         samples, "webm", "libopus", 24_000
     ),

@@ -22,7 +22,7 @@ TAKES_TRANSCRIBED_AT_ONCE = 12
 class Sample:
     take: Take
     hearing: Hearing
-    text: Sequence[TextWord]
+    text: list[TextWord]
     transcriptions: Sequence[Transcription] = ()
 
     @property

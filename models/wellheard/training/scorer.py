@@ -49,7 +49,7 @@ def _draw(course: Course, random: np.random.Generator) -> list[Lesson]:
     drawn = []
     for lessons, phones in course:
         while phones > 0:
-            drawn.append(lessons[random.integers(len(lessons))])
+            drawn.append(lessons[int(random.integers(len(lessons)))])
             phones -= len(drawn[-1].targets)
     return drawn
 
@@ -68,7 +68,7 @@ def _loss(outputs: Tensor, batch: Batch, lessons: Sequence[Lesson]) -> Tensor:
 
 
 def _group_error(outputs: Tensor, targets: Tensor, groups: Tensor) -> Tensor:
-    _, groups = groups.unique(return_inverse=True)
+    _, groups = torch.unique(groups, return_inverse=True)
     return _squared_error(group_means(outputs, groups), group_means(targets, groups))
 
 

@@ -1,11 +1,11 @@
-"""The recordings that training and evaluation are made of, and a cache of what was heard in them."""
+"""The recordings that training and evaluation use, and a cache of what was heard in them."""
 
 import json
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
@@ -128,7 +128,7 @@ class TakeCache:
             if not path.exists()
         }
         if missing:
-            written = iter(self._transcriber.transcribe(sum(missing.values(), [])))
+            written = iter(self._transcriber.transcribe([*chain(*missing.values())]))
             for path, windows in missing.items():
                 path.write_text(json.dumps([asdict(next(written)) for _ in windows]))
         return [[Transcription(**part) for part in json.loads(path.read_bytes())] for path in paths]
