@@ -35,16 +35,16 @@ def examine(
 
     if script:
         reading = Reading.of(hearing, posteriorgram, script.words, scripted=True)
-        if refusal.text_match(reading) < models.least_text_match:
-            foreign = refusal.is_another_language(transcribe())
-            return refuse("not_english" if foreign else "off_script", duration_s)
-        return write_report(reading, models, regression, script.typed, duration_s)
+        if refusal.text_match(reading) >= models.least_text_match:
+            return write_report(reading, models, regression, script.typed, duration_s)
 
     transcriptions = transcribe()
-    if refusal.is_another_language(transcriptions):
-        return refuse("not_english", duration_s)
     words = read_transcript(" ".join(window.text for window in transcriptions))
     reading = Reading.of(hearing, posteriorgram, words, scripted=False)
+    if refusal.is_another_language(transcriptions, reading):
+        return refuse("not_english", duration_s)
+    if script:
+        return refuse("off_script", duration_s)
     if reading.is_empty or all(map(reading.is_filler, reading.text)):
         return refuse("no_speech", duration_s)
     transcript = " ".join(_punctuated(word) for word in reading.text)

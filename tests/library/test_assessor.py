@@ -114,6 +114,16 @@ def test_the_unread_half_of_a_text_is_omitted(assessor, clip):
     assert report.scores.completeness == round(100 * omitted.count(False) / len(omitted))
 
 
+@pytest.mark.parametrize("skipped", ["the", "big", "of", "always"])
+def test_one_word_left_out_is_omitted(assessor, clip, skipped):
+    report = assessor.assess(
+        clip("kitchen")[0], f"My brother usually makes {skipped} breakfast in the kitchen."
+    )
+    assert [(word.text, word.error) for word in report.words if word.error] == [
+        (skipped, "omitted")
+    ]
+
+
 def test_a_different_text_is_off_script(assessor, clip):
     report = assessor.assess(clip("kitchen")[0], clip("station")[1])
     assert (report.status, report.reason, report.scores) == ("unscorable", "off_script", None)

@@ -9,7 +9,7 @@ from wellheard.acoustics.speech import FRAME_S
 from wellheard.measures.extractor import direct_measures
 from wellheard.measures.temporal import sounding_stretches
 from wellheard.reading import Reading
-from wellheard.report import Pause, PitchTrack, Report, Scores
+from wellheard.report import Pause, PitchTrack, Report, Scores, Word
 from wellheard.scoring.advice import advise
 from wellheard.scoring.aspects import aspect_points, learned_measures
 from wellheard.scoring.evidence import gather_evidence
@@ -35,19 +35,12 @@ def write_report(
     measures |= learned_measures(points)
     measures = {name: round(value, 4) for name, value in measures.items()}
 
-    text = [word for word in reading.text if not reading.is_filler(word)]
-    spoken = len(text) - (len(reading.text) - len(reading.alignment.spoken))
-    comprehensibility = None
-    if spoken >= FEWEST_WORDS_FOR_COMPREHENSIBILITY:
-        comprehensibility = regression.apply(measures, models.extractor)
     words = describe_words(reading, judgement, models.error_threshold)
-    # The experts overlook a native's one slip, but full marks beside a flagged phone would puzzle.
-    phones = [phone for word in words for phone in word.phones if phone.error != "inserted"]
-    ceiling = mean([phone.score for phone in phones if phone.start_s is not None] or [100])
-    points |= {name: min(points[name], ceiling) for name in ("overall", "accuracy")}
-    completeness = spoken / len(text)
-    points["overall"] *= completeness
-    points["completeness"] = 100 * completeness
+    text = [word for word in reading.text if not reading.is_filler(word)]
+    spoken = [word for word in words if word.error not in ("omitted", "inserted")]
+    comprehensibility = None
+    if len(spoken) >= FEWEST_WORDS_FOR_COMPREHENSIBILITY:
+        comprehensibility = regression.apply(measures, models.extractor)
 
     pauses = _pauses(reading)
     return Report(
@@ -55,13 +48,26 @@ def write_report(
         duration_s=duration_s,
         transcript=transcript,
         comprehensibility=comprehensibility,
-        scores=Scores(**{name: round(value) for name, value in points.items()}),
+        scores=_scores(points, spoken, completeness=len(spoken) / len(text)),
         words=words,
         pauses=pauses,
         pitch=_pitch_track(reading, duration_s),
         advice=advise(words, pauses, comprehensibility, measures, text=text, regression=regression),
         measures=measures,
         extractor=models.extractor,
+    )
+
+
+def _scores(points: dict[str, float], spoken: list[Word], completeness: float) -> Scores:
+    # The experts overlook a native's one slip, but full marks beside a flagged phone would puzzle.
+    phones = [phone for word in spoken for phone in word.phones if phone.error != "inserted"]
+    ceiling = mean([phone.score for phone in phones] or [0])
+    return Scores(
+        overall=round(min(points["overall"], ceiling) * completeness),
+        accuracy=round(min(points["accuracy"], ceiling)),
+        fluency=round(points["fluency"]),
+        prosody=round(points["prosody"]),
+        completeness=round(100 * completeness),
     )
 
 

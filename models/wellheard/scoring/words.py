@@ -18,6 +18,7 @@ from wellheard.scoring.phones import describe_phone
 from wellheard.scoring.scorer import Judgement, percent
 
 MISPRONOUNCED_WORD_AT_MOST = 89
+UNSAID_WORD_POSTERIOR = 0.05
 # In log odds: how much more stressed another syllable must sound before it is reported.
 STRESS_MARGIN = 3.0
 
@@ -28,11 +29,11 @@ def describe_words(reading: Reading, judgement: Judgement, error_threshold: floa
     flags = judgement.error_odds > error_threshold
     for number, written in enumerate(reading.text):
         aligned = reading.alignment.words[number]
-        if not aligned.edges:
+        rows = range(row, row + len(aligned.edges[1:]))
+        row = rows.stop
+        if not rows or (reading.scripted and _was_squeezed_in(reading, aligned)):
             words.append(_omitted(written.text, aligned))
             continue
-        rows = range(row, row + len(aligned.phones))
-        row = rows.stop
         if reading.is_filler(written):
             words.append(as_inserted(reading, written.text, aligned))
             continue
@@ -63,6 +64,17 @@ def describe_words(reading: Reading, judgement: Judgement, error_threshold: floa
         place = places[before - 1] + 1 if before else 0
         words[place:place] = added_words(reading, span, place)
     return words
+
+
+def _was_squeezed_in(reading: Reading, word: AlignedWord) -> bool:
+    """The aligner can fit a short word that was never said between its neighbours."""
+    start, end = word.edges[0], word.edges[-1]
+    frames = np.arange(start, end)
+    # A sound that it shares with a neighbour is no sign of the word.
+    beside = reading.expected[[at for at in (start - 1, end) if 0 <= at < len(reading.expected)]]
+    own = frames[~np.isin(reading.expected[frames], beside)]
+    fits = reading.posteriorgram.posteriors[own, reading.expected[own]]
+    return 0 < len(own) <= len(word.phones) + 1 and bool(fits.mean() < UNSAID_WORD_POSTERIOR)
 
 
 def _omitted(text: str, aligned: AlignedWord) -> Word:
