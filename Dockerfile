@@ -16,7 +16,7 @@ RUN pip wheel --no-deps --wheel-dir /wheel /src
 FROM base AS worker
 # Without this, torch comes with CUDA and is several GB larger than a CPU needs.
 ARG TORCH_INDEX_URL=""
-RUN pip install ${TORCH_INDEX_URL:+--index-url "$TORCH_INDEX_URL"} torch \
+RUN pip install ${TORCH_INDEX_URL:+--index-url "$TORCH_INDEX_URL"} "$(grep '^torch' /src/all.txt)" \
     && pip install -r /src/all.txt
 RUN --mount=from=wheel,source=/wheel,target=/wheel pip install --no-deps /wheel/*.whl
 USER wellheard

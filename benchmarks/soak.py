@@ -1,6 +1,6 @@
 """Sends uploads while killing parts of the service at random, and counts the results.
 
-    python -m benchmarks.soak [--uploads 1000] [--seed 0] [--default-set-up]
+    python -m benchmarks.soak [--uploads 1000] [--rounds 4] [--seed 0] [--default-set-up]
 
 Parts are killed until six tenths of the uploads have their results. A kill resets a process's
 memory, so the rest run in peace, and memory is read at their start and their end.
@@ -28,7 +28,6 @@ from wellheard_app.store.tables import Assessment, LooseAudio
 
 CLIP = Path(__file__).parents[1] / "tests" / "clips" / "word.opus"
 CLIENTS = 8
-UPLOADS_BETWEEN_KILLS = 25
 STORMY_SHARE = 0.6
 SETTLED_SHARE = 0.7
 
@@ -80,22 +79,19 @@ def memory_mb(site: Deployment, worker: Process) -> dict[str, int]:
     return {name: process.memory_info().rss >> 20 for name, process in processes.items()}
 
 
-def soak(site: Deployment, servers: dict[str, Any], uploads: int, seed: int) -> bool:
+def soak(site: Deployment, servers: dict[str, Any], uploads: int, rounds: int, seed: int) -> bool:
     worker = site.add_worker() if servers else site.api
     site.until_up()
     kills = faults(site, worker, servers)
     chance = random.Random(seed)
-    killed: Counter[str] = Counter()
+    parts = chance.sample(list(kills) * rounds, len(kills) * rounds)
     with ThreadPoolExecutor(CLIENTS) as clients:
         futures = [clients.submit(send_and_await, site, number) for number in range(uploads)]
-        for due in range(
-            UPLOADS_BETWEEN_KILLS, int(uploads * STORMY_SHARE) + 1, UPLOADS_BETWEEN_KILLS
-        ):
+        for number, part in enumerate(parts, start=1):
+            due = round(uploads * STORMY_SHARE * number / len(parts))
             await_results(futures, due)
             time.sleep(chance.random() / 4)
-            part = chance.choice(list(kills))
             kills[part]()
-            killed[part] += 1
             print(f"{due} results; killed: {part}", file=sys.stderr)
         await_results(futures, uploads * SETTLED_SHARE)
         before = memory_mb(site, worker)
@@ -116,7 +112,7 @@ def soak(site: Deployment, servers: dict[str, Any], uploads: int, seed: int) -> 
         "doubled": stored - uploads + sum(count > 1 for count in finishes.values()),
         "audio files that nothing will remove": len(audio - done - loose),
     }
-    print(f"{uploads} uploads; {killed.total()} faults: {dict(killed)}")
+    print(f"{uploads} uploads; faults, {rounds} of each: {', '.join(kills)}")
     print(*(f"{name}: {count}" for name, count in faulty.items()), sep="\n")
     print(*(f"{name} memory: {before[name]} MB, then {after[name]} MB" for name in after), sep="\n")
     return not any(faulty.values())
@@ -125,6 +121,7 @@ def soak(site: Deployment, servers: dict[str, Any], uploads: int, seed: int) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--uploads", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=4, help="how often each fault happens")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--default-set-up", action="store_true", help="SQLite, and no Redis")
     options = parser.parse_args()
@@ -136,7 +133,7 @@ def main() -> None:
             servers = {"postgres": postgres, "redis": redis}
             urls = {"database_url": postgres.new_database(), "broker_url": redis.url}
         site = stack.enter_context(Deployment(folder, **urls))
-        is_sound = soak(site, servers, options.uploads, options.seed)
+        is_sound = soak(site, servers, options.uploads, options.rounds, options.seed)
     sys.exit(0 if is_sound else 1)
 
 

@@ -7,7 +7,7 @@ import sys
 import warnings
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import billiard
 from celery import Celery, signals
@@ -18,7 +18,9 @@ from wellheard_app import broker
 from wellheard_app.logs import configure_logging
 from wellheard_app.settings import load_settings
 from wellheard_app.store import Store, health, queue
-from wellheard_workers.worker import Worker
+
+if TYPE_CHECKING:
+    from wellheard_workers.worker import Worker
 
 CANNOT_START = signal.SIGUSR2
 
@@ -59,8 +61,9 @@ def run_worker() -> None:
 
 
 @cache
-def _worker() -> Worker:
+def _worker() -> "Worker":
     from wellheard import Assessor
+    from wellheard_workers.worker import Worker
 
     assessor = Assessor(
         device=settings.device,
@@ -76,6 +79,7 @@ def _worker() -> Worker:
 @signals.setup_logging.connect
 def _set_up_logging(**_: Any) -> None:
     configure_logging(settings.log_level)
+    billiard.get_logger().propagate = True
 
 
 @signals.worker_process_init.connect

@@ -1,5 +1,6 @@
 """Finds the examples in the docs, and runs them as a reader would."""
 
+import json
 import os
 import re
 import subprocess
@@ -31,3 +32,12 @@ def run(command, folder, environment):
 
 def shell(script, folder, environment):
     return run(["bash", "-euc", script], folder, environment)
+
+
+def curl_a_learners_recording(corpora, environment):
+    """Sends one of speechocean762's recordings with no text, and returns its report."""
+    recording = sorted(corpora.glob("speechocean762/WAVE/SPEAKER0001/*"))[0]
+    send = f"""curl --fail "$WELLHEARD_URL/v1/assessments?wait=180" -F audio=@{recording.name} \\
+        -H "Authorization: Bearer $(wellheard keys create --role app)"
+    """
+    return json.loads(shell(send, recording.parent, environment))["report"]

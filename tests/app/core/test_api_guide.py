@@ -12,7 +12,7 @@ import psutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.app.core.examples import examples, run, shell
+from tests.app.core.examples import curl_a_learners_recording, examples, run, shell
 from tests.app.in_process import tone, upload
 from tests.app.servers import PATIENCE_S, program, require
 
@@ -44,6 +44,10 @@ def test_curl_gets_the_librarys_report_and_a_poll_lists_it(reader, assessor, cli
 
     (poll,) = examples("api.md", "List and poll")
     assert answer["id"] in [item["id"] for item in json.loads(shell(poll, *reader))["items"]]
+
+
+def test_a_real_learners_recording(corpora, reader):
+    assert curl_a_learners_recording(corpora, reader[1])["status"] == "scored"
 
 
 def test_python(reader):

@@ -7,6 +7,7 @@ import shutil
 import ssl
 import subprocess
 from contextlib import ExitStack
+from pathlib import Path
 
 import httpx
 import pytest
@@ -14,7 +15,14 @@ import yaml
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import make_url
 
-from tests.app.core.examples import ROOT, examples, run, shell, with_our_programs
+from tests.app.core.examples import (
+    ROOT,
+    curl_a_learners_recording,
+    examples,
+    run,
+    shell,
+    with_our_programs,
+)
 from tests.app.in_process import SCORED, tone, upload
 from tests.app.servers import (
     PATIENCE_S,
@@ -87,6 +95,9 @@ def test_the_compose_files_processes_score_a_recording(passwords, postgres, clip
         answer = json.loads(
             shell(make_key_and_send, tmp_path, environment | {"WELLHEARD_URL": url})
         )
+        if corpora := os.environ.get("WELLHEARD_CORPORA"):
+            report = curl_a_learners_recording(Path(corpora), environment | {"WELLHEARD_URL": url})
+            assert report["status"] == "scored"
         families = list(text_string_to_metric_families(httpx.get(f"{url}/metrics").text))
 
     assert 1 <= answer["report"]["comprehensibility"]["score"] <= 9
@@ -211,7 +222,7 @@ def test_a_backup_of_postgres_restores(make_service, postgres, tmp_path):
         database = make_url(url)
         folder.mkdir(exist_ok=True)
         return {
-            "PATH": f"{os.path.dirname(program('pg_dump'))}:{os.environ['PATH']}",  # noqa: PTH120
+            "PATH": f"{Path(program('pg_dump')).parent}:{os.environ['PATH']}",
             "PGHOST": database.host,
             "PGPORT": str(database.port),
             "PGUSER": database.username,
