@@ -29,17 +29,24 @@ def browser(school, clips):
         wav.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
         wav.writeframes((samples * 32767).astype("<i2").tobytes())
     arguments = [
+        "--disable-gpu",
         "--use-fake-device-for-media-stream",
         "--use-fake-ui-for-media-stream",
         f"--use-file-for-fake-audio-capture={microphone}%noloop",
     ]
     expect.set_options(timeout=PATIENCE_S * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments)
+        chromium = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=arguments
+        )
+        window = chromium.new_context(base_url=school.url, locale="en-GB", reduced_motion="reduce")
+        window.set_default_timeout(PATIENCE_S * 1000)
+        window.new_page()  # Keeps the window open: a new one takes longer than most tests.
+        yield window
 
 
 @pytest.fixture
-def visitor(browser, school):
+def visitor(browser):
     """A page with no sign-in. A script error, or a breach of the policy, fails the test."""
     faults = []
 
@@ -47,9 +54,9 @@ def visitor(browser, school):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             faults.append(message.text)
 
-    with browser.new_context(base_url=school.url, locale="en-GB") as context:
-        context.set_default_timeout(PATIENCE_S * 1000)
-        page = context.new_page()
+    browser.clear_cookies()
+    browser.set_offline(False)
+    with browser.new_page() as page:
         page.on("pageerror", faults.append)
         page.on("console", on_console)
         yield page

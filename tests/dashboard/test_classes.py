@@ -8,6 +8,7 @@ from tests.sample_reports import sample_report
 from wellheard_app.store.tables import now
 
 WEAK, *_, MIDDLING, STRONG = reports_weakest_first(30)[::9]
+HURRY_TIMERS = "const wait = setTimeout; setTimeout = (then, ms) => wait(then, ms / 20)"
 
 
 def test_a_class_is_made_filled_and_exported(page):
@@ -34,7 +35,7 @@ def test_the_class_page_puts_the_weakest_first_and_updates_by_itself(page, schoo
     school.add_class("live", {"a": "Strong", "b": "Weak", "c": "Absent"})
     school.add(STRONG, learner_id="a", class_id="live")
     school.add(saying_s_for_th(WEAK), learner_id="b", class_id="live")
-    page.clock.install()
+    page.add_init_script(HURRY_TIMERS)
     visit(page, "classes", "live")
     names = card(page, "Learners").get_by_role("rowheader")
     expect(names).to_have_text(["Weak", "Strong", "Absent"])
@@ -45,15 +46,12 @@ def test_the_class_page_puts_the_weakest_first_and_updates_by_itself(page, schoo
     expect(names).to_have_text(["Strong", "Weak", "Absent"])
     link(card(page, "Learners"), "Weak").focus()
     school.add(MIDDLING, learner_id="c", class_id="live")
-    page.clock.fast_forward(5000)
     expect(names).to_have_text(["Strong", "Absent", "Weak"])
     expect(link(card(page, "Learners"), "Weak")).to_be_focused()
 
     page.context.set_offline(True)
-    page.clock.fast_forward(5000)
     expect(page.get_by_role("alert")).to_contain_text("Not up to date")
     page.context.set_offline(False)
-    page.clock.fast_forward(5000)
     expect(page.get_by_role("alert")).to_be_hidden()
 
 

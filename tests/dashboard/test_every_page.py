@@ -45,9 +45,9 @@ def test_awkward_names_stay_text_and_fit_a_phone(page, school):
         assert page.evaluate(UNNAMED_CONTROLS) == [], address
 
 
-def test_the_browser_refuses_to_parse_a_string_as_markup(browser, school):
+def test_the_browser_refuses_to_parse_a_string_as_markup(browser):
     with browser.new_page() as page:
-        page.goto(school.url)
+        page.goto("/")
         with pytest.raises(Error, match="TrustedHTML"):
             page.evaluate("document.body.innerHTML = '<b>text</b>'")
 

@@ -68,6 +68,7 @@ def test_from_a_recording_through_rating_and_retraining_to_a_changed_score(visit
     original = school.admin.get(f"/v1/assessments/{first_id}/audio", params={"original": True})
     same_audio.write_bytes(original.content)
     link(page, "Record").click()
+    page.get_by_label("Learner").select_option("speaker")
     choose_file(page, same_audio)
     expect(page.get_by_label("Text to read aloud")).to_have_value(SPOKEN_TEXT)
     button(page, "Get the report").click()

@@ -25,7 +25,7 @@ export function topBar() {
     ),
     h(
       "div.account",
-      h("span.who", isAdmin() ? "Admin" : me.name),
+      me.teacher && h("span.who", me.name),
       me.teacher && button("Password", changePassword, { style: "quiet" }),
       actionButton("Sign out", signOut, { style: "quiet" }),
     ),

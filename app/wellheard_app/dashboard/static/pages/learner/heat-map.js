@@ -55,7 +55,7 @@ function errorRows({ phones, matrix, unnamed }) {
 }
 
 function heatMap(rows) {
-  const columns = [...Object.keys(SOUNDS), null, UNCLEAR].filter((heard) =>
+  const columns = [null, UNCLEAR, ...Object.keys(SOUNDS)].filter((heard) =>
     rows.some((row) => row.errors.has(heard)),
   );
   const line = (row) =>

@@ -53,7 +53,7 @@ function againstNatives({ value, unit, native_range: [low, high] }) {
       h("span.range"),
       h("span.marker"),
     ),
-    h("div.hint", `${side} their range (${from === to ? from : `${from} to ${to}`})`),
+    h("div.hint", `${side} the native range (${from === to ? from : `${from} to ${to}`})`),
   ];
 }
 

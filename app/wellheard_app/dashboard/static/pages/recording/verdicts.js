@@ -10,11 +10,9 @@ export const VERDICTS = {
   inserted: "Added",
 };
 
-const BY_ERROR = { substituted: "mispronounced", deleted: "omitted" };
-
 export function verdictOf(wordOrPhone) {
   const { error, score } = wordOrPhone;
-  if (error) return BY_ERROR[error] ?? error;
+  if (error) return error in VERDICTS ? error : "mispronounced";
   return score < CLEAR_FROM || isStressMisplaced(wordOrPhone) ? "shaky" : "clear";
 }
 
