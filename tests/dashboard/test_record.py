@@ -19,8 +19,11 @@ DROP_FILE = """([name, bytes]) => {
 }"""
 
 
-def test_a_dropped_file_is_not_held_to_the_suggested_text(page, clips):
-    visit(page, "record")
+def test_a_newcomer_lands_on_record_and_a_dropped_file_needs_no_text(visitor, school, clips):
+    page = visitor
+    page.route("**/v1/classes", lambda route: route.fulfill(json={"items": []}))
+    page.goto("/")
+    sign_in_with_key(page, f" {school.admin_key} ")
     expect(page.get_by_label("Read a text")).to_be_checked()
     page.evaluate(DROP_FILE, ["memo.opus", list((clips / "kitchen.opus").read_bytes())])
     expect(page.get_by_label("Speak freely")).to_be_checked()

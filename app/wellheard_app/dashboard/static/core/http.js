@@ -1,6 +1,6 @@
-// One request. Addresses are relative, so that a proxy may serve Wellheard under a path.
+// One request, with a failure turned into a sentence that a page can show.
 
-export class Problem extends Error {
+class Problem extends Error {
   constructor({ detail, code, status, rows }) {
     super(detail);
     Object.assign(this, { code, status, rows });

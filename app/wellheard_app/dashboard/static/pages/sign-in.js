@@ -62,6 +62,7 @@ function keyCard(signIn) {
         "p.hint",
         "Lost it? Make another on the server with ",
         h("code", "wellheard keys create --role admin"),
+        "After “make serve”, that command is in .venv/bin.",
       ),
       submitButton("Sign in with the key"),
     ),

@@ -46,7 +46,7 @@ export function bandOf(score) {
   return BANDS.findLast((band) => Number(fixed(score, 1)) >= band.from);
 }
 
-export function scoreChip(score) {
+function scoreChip(score) {
   return h("span.score-chip", { "data-band": bandOf(score).level }, fixed(score, 1));
 }
 
