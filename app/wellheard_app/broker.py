@@ -41,7 +41,9 @@ def configure(celery: Celery, settings: Settings) -> Celery:
         broker_connection_retry_on_startup=True,
         broker_url=settings.broker_url,
         broker_transport_options={
-            "visibility_timeout": settings.job_time_limit_s + 60,
+            # Messages need no redelivery. And an acknowledgement kept in Redis fails while Redis
+            # is down, after which the worker counts itself as busy for ever.
+            "ack_emulation": False,
             "socket_connect_timeout": 2,
             "socket_timeout": 5,
         },

@@ -6,6 +6,7 @@ import resource
 import signal
 import socket
 import threading
+import time
 from collections import Counter
 
 import psutil
@@ -132,6 +133,17 @@ def test_redis_down_at_upload_and_then_restarted_empty(site):
     assert site.admin.get("/readyz").json()["code"] == "broker_unavailable"
     site.redis.start()
     assert result(site, sent)["state"] == "done"
+
+
+@in_production
+def test_redis_down_when_a_message_is_acknowledged(site):
+    sent, _ = hold(site)
+    site.redis.crash()
+    release(site)
+    assert result(site, sent)["state"] == "done"
+    time.sleep(1)  # For the task to end while Redis is still away.
+    site.redis.start()
+    assert result(site, send(site))["state"] == "done"
 
 
 @in_production
