@@ -20,7 +20,7 @@ from rich.progress import track
 from tests.app.in_process import Service
 from tests.app.teaching.school import add_rated
 from tests.app.teaching.school import retrain as run_job
-from wellheard.scoring.regression import LOWEST_SCORE, Regression
+from wellheard.scoring.regression import LOWEST_SCORE, Regression, default_regression
 from wellheard.scoring.retraining.batch import Candidate, choose_batch
 from wellheard.scoring.retraining.evaluation import evaluate
 from wellheard.scoring.retraining.ratings import RatedRecording, RatedSet
@@ -53,16 +53,15 @@ class Fold:
         return retrain(recordings, Model(self.regression), self.regression)
 
 
-def read_folds(held_out: Path, regressions: Path) -> list[Fold]:
+def read_folds(folder: Path) -> list[Fold]:
     by_fold: dict[int, list[RatedRecording]] = {}
-    for line in held_out.read_text(encoding="utf-8").splitlines():
+    for line in (folder / "sentences.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
         ratings = {f"expert-{number}": score for number, score in enumerate(row["ratings"])}
         recording = RatedRecording(row["speaker"], row["measures"], ratings)
         by_fold.setdefault(row["fold"], []).append(recording)
     return [
-        Fold(Regression.model_validate_json((regressions / f"{fold}.json").read_bytes()), rows)
-        for fold, rows in sorted(by_fold.items())
+        Fold(default_regression(folder / str(fold)), rows) for fold, rows in sorted(by_fold.items())
     ]
 
 
@@ -171,12 +170,11 @@ def draw(curves: dict[str, list[float]]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("held_out", type=Path, help="JSON lines of held-out measures and ratings")
-    parser.add_argument("regressions", type=Path, help="a folder with each fold's regression")
-    parser.add_argument("--trials", type=int, default=100, help="ten times as many are shuffled")
+    parser.add_argument("folder", type=Path, help="from `wellheard evaluate --librispeech --out`")
+    parser.add_argument("--trials", type=int, default=50, help="ten times as many are shuffled")
     parser.add_argument("--plot", type=Path, help="where to write the curve as SVG")
     arguments = parser.parse_args()
-    folds = read_folds(arguments.held_out, arguments.regressions)
+    folds = read_folds(arguments.folder)
     curves = print_curves(folds, arguments.trials)
     if arguments.plot:
         arguments.plot.write_text(draw(curves), encoding="utf-8")
