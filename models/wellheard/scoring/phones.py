@@ -6,10 +6,8 @@ from numpy.typing import NDArray
 from wellheard.phones.inventory import PHONES, SILENCE, VOWELS, phone_index, to_ipa, without_stress
 from wellheard.reading import Reading
 from wellheard.report import Phone
-from wellheard.scoring.scorer import percent
 
-FLAGGED_PHONE_AT_MOST = 79
-PLAINLY_WRONG_PHONE_AT_MOST = 50
+FLAGGED_PHONE_AT_MOST = 85
 LONGEST_DELETION_FRAMES = 2
 # Another phone held this long and this clearly is an error, however good the speaker.
 PLAIN_ERROR_FRAMES = 4
@@ -20,23 +18,24 @@ UNVOICED = {"B": "P", "D": "T", "DH": "TH", "G": "K", "JH": "CH", "V": "F", "Z":
 COLUMNS = (*PHONES, None)
 
 
-def describe_phone(reading: Reading, word: int, place: int, score: float, flagged: bool) -> Phone:
-    """The phone at a place in a word of the text, given the scorer's opinion of it."""
+def describe_phone(
+    reading: Reading, word: int, place: int, points: int, word_points: int, flagged: bool
+) -> Phone:
+    """The phone at a place in a word of the text, given the scorer's opinion of both."""
     aligned = reading.alignment.words[word]
     start, end = aligned.edges[place : place + 2]
     expected = without_stress(aligned.phones[place])
     heard: str | None = expected
-    points = percent(score)
 
     plain = _plain_substitute(reading, expected, start, end)
     if flagged or plain:
         instead = plain or _heard_instead(reading, expected, start, end)
         readings = {instead, None} if end - start <= LONGEST_DELETION_FRAMES else {instead}
         if any(_is_accepted(reading, word, place, each) for each in readings):
-            points = max(points, FLAGGED_PHONE_AT_MOST + 1)
+            points = max(points, word_points)
         else:
             heard = instead
-            points = min(points, FLAGGED_PHONE_AT_MOST if flagged else PLAINLY_WRONG_PHONE_AT_MOST)
+            points = min(points, FLAGGED_PHONE_AT_MOST)
 
     substitute = None if heard == expected else heard
     return Phone(

@@ -14,11 +14,15 @@ from wellheard.phones.inventory import (
 from wellheard.reading import Reading
 from wellheard.report import Phone, Stress, Word
 from wellheard.scoring.insertions import added_phones, added_words, as_inserted
-from wellheard.scoring.phones import describe_phone
+from wellheard.scoring.phones import FLAGGED_PHONE_AT_MOST, describe_phone
+from wellheard.scoring.refusal import text_match
 from wellheard.scoring.scorer import Judgement, percent
 
-MISPRONOUNCED_WORD_AT_MOST = 89
-UNSAID_WORD_POSTERIOR = 0.05
+# Experts give most words with a slight fault full marks, so a flag costs a word only a little.
+WORD_ABOVE_WORST_PHONE = 10
+UNSAID_WORD_BELOW = 70
+UNSAID_WORD_POSTERIOR = 0.02
+CLEAR_TEXT_MATCH = 0.7
 # In log odds: how much more stressed another syllable must sound before it is reported.
 STRESS_MARGIN = 3.0
 
@@ -26,31 +30,36 @@ STRESS_MARGIN = 3.0
 def describe_words(reading: Reading, judgement: Judgement, error_threshold: float) -> list[Word]:
     words = []
     row = 0
+    # In unclear speech, a word that cannot be found may still have been said.
+    clear = text_match(reading) >= CLEAR_TEXT_MATCH
     flags = judgement.error_odds > error_threshold
     for number, written in enumerate(reading.text):
         aligned = reading.alignment.words[number]
         rows = range(row, row + len(aligned.edges[1:]))
         row = rows.stop
-        if not rows or (reading.scripted and _was_squeezed_in(reading, aligned)):
+        score = percent(judgement.word[rows].mean()) if rows else 0
+        if not rows or (
+            (clear or score < UNSAID_WORD_BELOW) and _was_squeezed_in(reading, aligned)
+        ):
             words.append(_omitted(written.text, aligned))
             continue
         if reading.is_filler(written):
             words.append(as_inserted(reading, written.text, aligned))
             continue
         phones = [
-            describe_phone(reading, number, place, judgement.phone[at], flags[at])
+            describe_phone(reading, number, place, percent(judgement.phone[at]), score, flags[at])
             for place, at in enumerate(rows)
         ]
+        worst = min(FLAGGED_PHONE_AT_MOST, *(phone.score for phone in phones))
         if aligned.recognised:
             phones = added_phones(reading, aligned, phones)
         wrong = any(phone.error for phone in phones)
-        score = percent(judgement.word[rows].mean())
         words.append(
             Word(
                 text=written.text,
                 start_s=phones[0].start_s,
                 end_s=phones[-1].end_s,
-                score=min(score, MISPRONOUNCED_WORD_AT_MOST) if wrong else score,
+                score=min(score, worst + WORD_ABOVE_WORST_PHONE) if wrong else score,
                 error="mispronounced" if wrong else None,
                 stress=_stress(reading, aligned),
                 phones=phones,
@@ -68,6 +77,8 @@ def describe_words(reading: Reading, judgement: Judgement, error_threshold: floa
 
 def _was_squeezed_in(reading: Reading, word: AlignedWord) -> bool:
     """The aligner can fit a short word that was never said between its neighbours."""
+    if not reading.scripted:
+        return False
     start, end = word.edges[0], word.edges[-1]
     frames = np.arange(start, end)
     # A sound that it shares with a neighbour is no sign of the word.

@@ -50,7 +50,7 @@ def fit_regression(
     native = np.array([not each.ratings for each in observations])
     directions = np.array([MEASURES[name].direction for name in names])
 
-    means, scales = values.mean(axis=0), values.std(axis=0)
+    means, scales = values.mean(axis=0), values.std(axis=0).clip(min=1e-3)
     design = ((values - means) / scales).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
     centred = (design - design.mean(axis=0)) * directions
     penalty = np.sqrt(RIDGE * len(targets)) * np.eye(len(names))
