@@ -11,6 +11,7 @@ FILE_NAME = "minimal_pairs.json"
 LEAST_LOAD = 0.1
 
 
+@cache
 def functional_load(phone: str, heard: str | None = None) -> float:
     """From 0.1 to 1: how much it matters that one ARPAbet phone was said as another.
 

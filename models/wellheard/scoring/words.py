@@ -21,7 +21,7 @@ from wellheard.scoring.scorer import Judgement, percent
 # Experts give most words with a slight fault full marks, so a flag costs a word only a little.
 WORD_ABOVE_WORST_PHONE = 10
 UNSAID_WORD_BELOW = 70
-UNSAID_WORD_POSTERIOR = 0.02
+UNSAID_WORD_POSTERIOR = 0.05
 CLEAR_TEXT_MATCH = 0.7
 # In log odds: how much more stressed another syllable must sound before it is reported.
 STRESS_MARGIN = 3.0
