@@ -134,6 +134,6 @@ class PipeTransport(virtual.Transport):
     def default_connection_params(self) -> dict[str, Any]:
         return {}
 
-    def drain_events(self, connection: Any, **_: Any) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         # Celery notices a request to stop only between two of these calls.
         super().drain_events(connection, timeout=LISTEN_SECONDS)
