@@ -44,7 +44,9 @@ def test_added_speech_is_an_insertion():
 
 
 def test_another_word_in_a_words_place_is_an_attempt_at_it():
-    alignment = align(said("K AE T . M N L R M N . K AE T", 8), text("K AE T", "S IY Z D", "K AE T"))
+    alignment = align(
+        said("K AE T . M N L R M N . K AE T", 8), text("K AE T", "S IY Z D", "K AE T")
+    )
     assert [word.recognised for word in alignment.words] == [True, False, True]
     assert alignment.words[1].edges
     assert alignment.insertions == []
