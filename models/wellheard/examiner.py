@@ -39,7 +39,8 @@ def examine(
             return write_report(reading, models, regression, script.typed, duration_s)
 
     transcriptions = transcribe()
-    words = read_transcript(" ".join(window.text for window in transcriptions))
+    transcript = " ".join(window.text for window in transcriptions).strip()
+    words = read_transcript(transcript)
     reading = Reading.of(hearing, posteriorgram, words, scripted=False)
     if refusal.is_another_language(transcriptions, reading):
         return refuse("not_english", duration_s)
@@ -47,7 +48,8 @@ def examine(
         return refuse("off_script", duration_s)
     if reading.is_empty or all(map(reading.is_filler, reading.text)):
         return refuse("no_speech", duration_s)
-    transcript = " ".join(_punctuated(word) for word in reading.text)
+    if len(reading.text) < len(words):
+        transcript = " ".join(_punctuated(word) for word in reading.text)
     return write_report(reading, models, regression, transcript, duration_s)
 
 
