@@ -1,8 +1,11 @@
 """The whole library, with its real models, on the synthetic clips."""
 
 import json
+import shutil
 from itertools import pairwise
+from pathlib import Path
 
+import huggingface_hub as hub
 import numpy as np
 import pytest
 import torch
@@ -15,6 +18,7 @@ from wellheard.measures import smile
 from wellheard.measures.catalogue import PAPER_MEASURES
 from wellheard.training import augment
 from wellheard.training.conditions import CONDITIONS, as_wav
+from wellheard.weights import DEFAULT_WHISPER
 
 
 @pytest.fixture(scope="module")
@@ -200,6 +204,18 @@ def test_a_batch_too_big_for_the_gpu_is_split():
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(ModelError, match=tmp_path.name):
         Assessor(encoder_model=str(tmp_path))
+
+
+def test_a_cache_with_only_part_of_a_model_is_completed(assessor, clip, tmp_path, monkeypatch):
+    whole = Path(hub.snapshot_download(DEFAULT_WHISPER, allow_patterns="config.json"))
+    partial = tmp_path.joinpath(*whole.parts[-3:])
+    partial.mkdir(parents=True)
+    shutil.copytree(whole.parents[1] / "refs", partial.parents[1] / "refs")
+    for name in ("config.json", "model.safetensors"):
+        (partial / name).symlink_to(whole / name)
+    monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    assert Assessor().assess(clip("word")[0]).transcript == "Wonderful."
+    assert (partial / "generation_config.json").exists()
 
 
 def test_the_opensmile_extra_adds_its_two_measures(assessor, clip):

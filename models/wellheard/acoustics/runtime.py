@@ -2,9 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import torch
+from huggingface_hub import get_cached_repo_tree, list_repo_files, snapshot_download
+from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
+from huggingface_hub.utils import enable_progress_bars
 from torch import Tensor, nn
 from transformers.utils import logging
 
@@ -22,20 +27,33 @@ def choose_device(name: str | None = None) -> torch.device:
 
 def load_pretrained(kind: Any, name: str, **options: Any) -> Any:
     """A transformers model or processor, from a folder, the cache or else Hugging Face."""
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        try:
-            # The cache comes first, so that a start never waits on the network.
-            logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-            return kind.from_pretrained(name, local_files_only=True, **options)
-        except (OSError, ValueError, TypeError):
-            logging.enable_progress_bar()  # type: ignore[no-untyped-call]
-            return kind.from_pretrained(name, **options)
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0]
+        return kind.from_pretrained(name if Path(name).is_dir() else _snapshot(name), **options)
+    except Exception as error:
+        # The network, the disk and each file format all have errors of their own.
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise ModelError(
             "model_unavailable",
             f"The model {name} could not be loaded from a folder or from Hugging Face: {cause}",
         ) from error
+
+
+def _snapshot(name: str) -> str:
+    """A folder with the whole model. Given a cache with part of it, transformers makes do."""
+    with suppress(CachedRepoTreeNotFoundError, LocalEntryNotFoundError):
+        # A whole cached copy comes first, so that a start never waits on the network.
+        cached = _wanted([file.path for file in get_cached_repo_tree(name)])
+        return snapshot_download(name, allow_patterns=cached, local_files_only=True)
+    enable_progress_bars()
+    folder = snapshot_download(name, allow_patterns=_wanted(list_repo_files(name)))
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    return folder
+
+
+def _wanted(files: list[str]) -> list[str]:
+    weights = ".safetensors" if any(file.endswith(".safetensors") for file in files) else ".bin"
+    return [file for file in files if "/" not in file and file.endswith((".json", ".txt", weights))]
 
 
 def splitting_when_full(
