@@ -9,7 +9,6 @@ from typing import Any, Literal, TypeVar
 import torch
 from huggingface_hub import get_cached_repo_tree, list_repo_files, snapshot_download
 from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
-from huggingface_hub.utils import enable_progress_bars
 from torch import Tensor, nn
 from transformers.utils import logging
 
@@ -45,7 +44,7 @@ def _snapshot(name: str) -> str:
         # A whole cached copy comes first, so that a start never waits on the network.
         cached = _wanted([file.path for file in get_cached_repo_tree(name)])
         return snapshot_download(name, allow_patterns=cached, local_files_only=True)
-    enable_progress_bars()
+    logging.enable_progress_bar()  # type: ignore[no-untyped-call]
     folder = snapshot_download(name, allow_patterns=_wanted(list_repo_files(name)))
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     return folder
