@@ -12,7 +12,7 @@ import numpy as np
 
 from wellheard.acoustics.encoder import load_scoring_encoder
 from wellheard.acoustics.hearing import Hearing, hear
-from wellheard.acoustics.runtime import choose_device, splitting_when_full
+from wellheard.acoustics.runtime import choose_device, one_thread, splitting_when_full
 from wellheard.acoustics.speech import Samples, Speech, isolate_speech
 from wellheard.acoustics.transcriber import Transcriber, Transcription
 from wellheard.audio import SAMPLE_RATE, Source, decode
@@ -136,7 +136,7 @@ class Assessor:
         regression: Regression | None,
     ) -> Report | WellheardError:
         try:
-            with self._timing("score"):
+            with self._timing("score"), one_thread():
                 report = examine(
                     self._models,
                     regression or self._regression,

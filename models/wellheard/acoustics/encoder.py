@@ -37,12 +37,11 @@ class Encoder(nn.Module):
         self.mel_filters = nn.Buffer(torch.from_numpy(filters.T).float())
         self.fft_window = nn.Buffer(torch.hann_window(FFT_SAMPLES))
 
-    def forward(self, windows: Sequence[Samples]) -> tuple[Tensor, Tensor | None]:
-        """Padded frames (window, time, width) and, if any is padding, a mask of the real ones."""
+    def forward(self, windows: Sequence[Samples]) -> Tensor:
+        """Frames by window, time and width, padded to the longest window."""
         mels = [self._log_mel(window) for window in windows]
-        padded = nn.utils.rnn.pad_sequence(mels, batch_first=True).transpose(1, 2)
-        frames = nn.functional.gelu(self.conv2(nn.functional.gelu(self.conv1(padded))))
-        frames = frames.transpose(1, 2).contiguous()
+        padded = nn.utils.rnn.pad_sequence(mels, batch_first=True)
+        frames = _convolve(self.conv2, _convolve(self.conv1, padded))
         frames += self.embed_positions.weight[: frames.shape[1]]
 
         lengths = torch.tensor([len(mel) // 2 for mel in mels], device=frames.device)
@@ -50,16 +49,18 @@ class Encoder(nn.Module):
         mask = None if real.all() else real[:, None, None, :]
         for layer in self.layers:
             frames = layer(frames, mask)
-        return frames, mask
+        return frames
 
     @torch.inference_mode()
-    def encode(self, windows: Sequence[Samples]) -> list[Tensor]:
+    def encode(
+        self, windows: Sequence[Samples], dtype: torch.dtype = torch.float32
+    ) -> list[Tensor]:
         """Each window's frames, without padding."""
         encoded: dict[int, Tensor] = {}
         for batch in batches_by_length(windows, self.fft_window.device):
-            frames, _ = self([windows[index] for index in batch])
+            frames = self([windows[index] for index in batch])
             for row, index in zip(frames, batch, strict=True):
-                encoded[index] = row[: len(windows[index]) // FRAME_SAMPLES]
+                encoded[index] = row[: len(windows[index]) // FRAME_SAMPLES].to(dtype)
         return [encoded[index] for index in range(len(windows))]
 
     def _log_mel(self, window: Samples) -> Tensor:
@@ -69,6 +70,12 @@ class Encoder(nn.Module):
         )[:, :-1]
         mel = self.mel_filters @ (spectrum.real.square() + spectrum.imag.square())
         return ((mel + MEL_FLOOR).log10().T + 4) / 4
+
+
+def _convolve(layer: nn.Conv1d, frames: Tensor) -> Tensor:
+    """As a matrix product, because torch builds and keeps a convolution for every new length."""
+    patches = nn.functional.pad(frames, (0, 0, 1, 1)).unfold(1, 3, layer.stride[0]).flatten(2)
+    return nn.functional.gelu(nn.functional.linear(patches, layer.weight.flatten(1), layer.bias))
 
 
 def load_scoring_encoder(

@@ -33,11 +33,11 @@ class Hearing:
 def hear(encoder: Encoder, recordings: Sequence[Speech]) -> list[Hearing]:
     windows = [window for speech in recordings for window in speech.windows]
     # A GPU works through the encoder's queue while Praat runs; fetching the frames waits for it.
-    encoded = iter(encoder.encode(windows))
+    encoded = iter(encoder.encode(windows, torch.float16))
     contours = [[track_contours(window) for window in speech.windows] for speech in recordings]
     hearings = []
     for speech, tracks in zip(recordings, contours, strict=True):
-        frames = torch.cat([next(encoded).half() for _ in tracks]).cpu().numpy()
+        frames = torch.cat([next(encoded) for _ in tracks]).cpu().numpy()
         pitch_hz, intensity_db = np.concatenate(tracks, axis=1)
         hearings.append(Hearing(frames, speech.frame_starts_s, pitch_hz, intensity_db))
     return hearings

@@ -12,6 +12,7 @@ from wellheard.phones.inventory import SILENCE
 ENCODER_WIDTH = 512
 HIDDEN_WIDTH = 256
 STRESS_OUTPUT = SILENCE + 1
+FRAMES_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,9 @@ class PhoneHeads(nn.Module):
 
     @torch.inference_mode()
     def posteriorgram(self, frames: NDArray[np.float16]) -> Posteriorgram:
-        rows = torch.from_numpy(frames).float()
-        native, adapted = self.native(rows), self.adapted(rows)
+        chunks = torch.from_numpy(frames).split(FRAMES_AT_ONCE)
+        native = torch.cat([self.native(chunk) for chunk in chunks])
+        adapted = torch.cat([self.adapted(chunk) for chunk in chunks])
         return Posteriorgram(
             adapted[:, :STRESS_OUTPUT].softmax(dim=1).numpy(),
             native[:, :STRESS_OUTPUT].softmax(dim=1).numpy(),

@@ -1,14 +1,16 @@
 """Loading pretrained models, and running them in the fastest number format that a device has."""
 
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import torch
 from huggingface_hub import get_cached_repo_tree, list_repo_files, snapshot_download
 from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
+from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 from transformers.utils import logging
 
@@ -53,6 +55,21 @@ def _snapshot(name: str) -> str:
 def _wanted(files: list[str]) -> list[str]:
     weights = ".safetensors" if any(file.endswith(".safetensors") for file in files) else ".bin"
     return [file for file in files if "/" not in file and file.endswith((".json", ".txt", weights))]
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For a long run of small steps. Threads meet after each, and wait long if a core is busy."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+_thread_pools = cache(ThreadpoolController)
 
 
 def splitting_when_full(

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Frames times words. Past this, only a band of words around the best path so far is searched:
-# about 260 words for ten minutes of speech.
-MAX_CELLS = 8_000_000
+# about 200 words for ten minutes of speech.
+MAX_CELLS = 6_000_000
 
 
 @numba.njit(cache=True, nogil=True)
