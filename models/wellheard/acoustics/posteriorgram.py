@@ -66,7 +66,7 @@ class PhoneHeads(nn.Module):
 
     @torch.inference_mode()
     def posteriorgram(self, frames: NDArray[np.float16]) -> Posteriorgram:
-        chunks = torch.from_numpy(frames).split(FRAMES_AT_ONCE)
+        chunks = torch.split(torch.from_numpy(frames), FRAMES_AT_ONCE)
         native = torch.cat([self.native(chunk) for chunk in chunks])
         adapted = torch.cat([self.adapted(chunk) for chunk in chunks])
         return Posteriorgram(
