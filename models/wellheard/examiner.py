@@ -35,7 +35,7 @@ def examine(
 
     if script:
         reading = Reading.of(hearing, posteriorgram, script.words, scripted=True)
-        if refusal.text_match(reading) >= models.least_text_match:
+        if reading.text_match >= models.least_text_match:
             return write_report(reading, models, regression, script.typed, duration_s)
 
     transcriptions = transcribe()

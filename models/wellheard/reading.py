@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from wellheard.acoustics.hearing import Hearing
 from wellheard.acoustics.posteriorgram import Posteriorgram
 from wellheard.phones.alignment import Alignment, align
+from wellheard.phones.inventory import SILENCE
 from wellheard.phones.text import TextWord
 
 FILLERS = frozenset({"um", "umm", "uh", "uhm", "er", "erm", "ah", "eh", "hmm", "mm"})
@@ -28,6 +29,23 @@ class Reading:
     def expected(self) -> NDArray[np.int64]:
         """For each frame, the posteriorgram's column for what the text has there."""
         return self.alignment.frame_labels(len(self.hearing.frames))
+
+    @cached_property
+    def text_match(self) -> float:
+        """From 0 to 1: the share of the speech that the text explains, times the share heard.
+
+        Either alone lets a wrong text pass: a few long sounds can explain much of the speech, and a
+        few short words can be found in any.
+        """
+        if self.is_empty:
+            return 0.0
+        posteriors = self.posteriorgram.posteriors
+        expected = self.expected
+        fits = posteriors[np.arange(len(expected)), expected] * (expected != SILENCE)
+        is_speech = self.posteriorgram.is_speech
+        explained = fits[is_speech].sum() / posteriors[is_speech].max(axis=1).sum()
+        _, starts, _ = self.alignment.phone_spans()
+        return float(explained * np.maximum.reduceat(fits, starts).mean())
 
     @property
     def is_empty(self) -> bool:

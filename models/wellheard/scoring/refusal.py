@@ -43,25 +43,8 @@ def is_another_language(transcriptions: Sequence[Transcription], transcribed: Re
     """Whisper often doubts a learner's English, so its doubt counts most where its English
     transcript also fits badly, and where there was much speech to judge from."""
     english = np.median([window.english_probability for window in transcriptions])
-    evidence = english * (text_match(transcribed) + 0.05)
+    evidence = english * (transcribed.text_match + 0.05)
     speech_s = min(transcribed.posteriorgram.is_speech.sum() * FRAME_S, ENOUGH_SPEECH_S)
     return bool(
         english < LEAST_ENGLISH_PROBABILITY or evidence < LEAST_ENGLISH_EVIDENCE_PER_S * speech_s
     )
-
-
-def text_match(reading: Reading) -> float:
-    """From 0 to 1: how much of the speech the text explains, times how much of it is heard there.
-
-    Either alone lets a wrong text pass: a few long sounds can explain much of the speech, and a
-    few short words can be found in any.
-    """
-    if reading.is_empty:
-        return 0.0
-    posteriors = reading.posteriorgram.posteriors
-    expected = reading.expected
-    fits = posteriors[np.arange(len(expected)), expected] * (expected != SILENCE)
-    is_speech = reading.posteriorgram.is_speech
-    explained = fits[is_speech].sum() / posteriors[is_speech].max(axis=1).sum()
-    _, starts, _ = reading.alignment.phone_spans()
-    return float(explained * np.maximum.reduceat(fits, starts).mean())

@@ -15,7 +15,6 @@ from wellheard.reading import Reading
 from wellheard.report import Phone, Stress, Word
 from wellheard.scoring.insertions import added_phones, added_words, as_inserted
 from wellheard.scoring.phones import FLAGGED_PHONE_AT_MOST, describe_phone
-from wellheard.scoring.refusal import text_match
 from wellheard.scoring.scorer import Judgement, percent
 
 # Experts give most words with a slight fault full marks, so a flag costs a word only a little.
@@ -31,7 +30,7 @@ def describe_words(reading: Reading, judgement: Judgement, error_threshold: floa
     words = []
     row = 0
     # In unclear speech, a word that cannot be found may still have been said.
-    clear = text_match(reading) >= CLEAR_TEXT_MATCH
+    clear = reading.text_match >= CLEAR_TEXT_MATCH
     flags = judgement.error_odds > error_threshold
     for number, written in enumerate(reading.text):
         aligned = reading.alignment.words[number]

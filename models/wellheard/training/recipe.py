@@ -16,7 +16,6 @@ from wellheard.measures.phonological import Panel, native_profile
 from wellheard.reading import Reading
 from wellheard.scoring.aspects import aspect_points, learned_measures
 from wellheard.scoring.evidence import Rows
-from wellheard.scoring.refusal import text_match
 from wellheard.scoring.regression import Regression
 from wellheard.scoring.scorer import Scorer, judge
 from wellheard.scoring.trained import SCORERS, TrainedModels
@@ -179,7 +178,7 @@ def _error_threshold(parts: list[Part], scorers: list[Scorer]) -> float:
 
 def _least_text_match(parts: list[Part]) -> float:
     matches = [
-        text_match(reading)
+        reading.text_match
         for part in parts
         for sample, reading, _ in part.readings
         if reading.scripted and len(sample.ratings) == 1 and sample.take.degradation is None
