@@ -24,7 +24,7 @@ import psutil
 from benchmarks.baselines import PlainStack, WhisperPipeline
 from benchmarks.service import seconds, send
 from tests.app.servers import Deployment
-from wellheard.acoustics.runtime import fastest_precision
+from wellheard.acoustics.precision import fastest_precision
 from wellheard.assessor import Assessor, Request
 from wellheard.audio import SAMPLE_RATE, decode
 from wellheard.sensitivity.inputs import read_recordings

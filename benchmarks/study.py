@@ -71,10 +71,9 @@ def compare_recognisers(file: Path, every: int) -> None:
     import torch
     from transformers import AutoModelForCTC
 
-    from wellheard.acoustics.runtime import load_pretrained
     from wellheard.sensitivity.listener import Recogniser
 
-    ours, plain = Recogniser(MODEL, torch.device("cpu")), load_pretrained(AutoModelForCTC, MODEL)
+    ours, plain = Recogniser(MODEL, torch.device("cpu")), AutoModelForCTC.from_pretrained(MODEL)
 
     @torch.inference_mode()
     def as_published(samples: np.ndarray) -> str:

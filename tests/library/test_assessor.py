@@ -11,7 +11,7 @@ import pytest
 import torch
 
 from wellheard import Assessor, AudioError, ModelError, Report, TextError
-from wellheard.acoustics import runtime
+from wellheard.acoustics import precision, runtime
 from wellheard.assessor import Request
 from wellheard.audio import SAMPLE_RATE, decode
 from wellheard.measures import smile
@@ -181,11 +181,11 @@ def test_a_report_is_repeatable_and_ignores_its_batch(assessor, clip):
         assert dict(batched.scores) == pytest.approx(dict(alone.scores), abs=1)
 
 
-@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+@pytest.mark.parametrize("number_format", ["float32", "bfloat16"])
 def test_another_machines_number_format_scores_within_a_tenth(
-    assessor, clip, monkeypatch, precision
+    assessor, clip, monkeypatch, number_format
 ):
-    monkeypatch.setattr(runtime, "fastest_precision", lambda device: precision)
+    monkeypatch.setattr(precision, "fastest_precision", lambda device: number_format)
     other = Assessor()
     for name in ("fillers", "bug-for-bugs"):
         ours, theirs = (each.assess(*clip(name)).comprehensibility for each in (assessor, other))

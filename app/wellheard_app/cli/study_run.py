@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,6 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
-from wellheard.audio import decode
 from wellheard.errors import WellheardError
 from wellheard.sensitivity import inputs
 from wellheard.sensitivity.costs import default_costs, read_costs, write_costs
@@ -83,18 +81,15 @@ class StudyRun:
                 "and no recogniser was run for them."
             )
 
-        def transcribe(path: Path) -> str:
-            samples = decode(path)
-            return _recogniser(name, exact).transcribe(samples)
-
         machines = Machines(
-            transcribe,
-            None if listener_only else lambda path, text: _assessor().assess(path, text),
+            _recogniser(name, exact) if self._model else None,
+            None if listener_only else _assessor(),
             self._costs,
         )
+        heard = machines.listen(self._recordings, self._evidence)
         try:
             for place in self._with_progress(len(self._recordings)):
-                self._recordings[place] = machines.listen(self._recordings[place], self._evidence)
+                self._recordings[place] = next(heard)
         finally:
             # Even after Ctrl-C, so that the work so far need not be done again.
             if any(recording.heard for recording in self._recordings):
@@ -160,7 +155,6 @@ def _naming(path: Path) -> Iterator[None]:
         raise WellheardError("file_error", f"{error.filename or path}: {error.strerror}.") from None
 
 
-@cache
 def _recogniser(model: str, exact: bool) -> "Recogniser":
     from wellheard.acoustics.runtime import choose_device
     from wellheard.sensitivity.listener import Recogniser
@@ -168,12 +162,15 @@ def _recogniser(model: str, exact: bool) -> "Recogniser":
     return Recogniser(model, choose_device(load_settings().device), "float32" if exact else None)
 
 
-@cache
 def _assessor() -> "Assessor":
     from wellheard.assessor import Assessor
 
     settings = load_settings()
-    return Assessor(device=settings.device, encoder_model=settings.encoder_model)
+    return Assessor(
+        device=settings.device,
+        encoder_model=settings.encoder_model,
+        whisper_model=settings.whisper_model,
+    )
 
 
 def _print_summary(study: Study) -> None:

@@ -1,16 +1,16 @@
 """Whisper's encoder, run on windows of their own length and never padded to 30 s."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+import numpy as np
 import torch
+from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
-from transformers import WhisperModel
-from transformers.audio_utils import mel_filter_bank
 
 from wellheard.acoustics.posteriorgram import ENCODER_WIDTH
-from wellheard.acoustics.runtime import Precision, accelerate, load_pretrained
+from wellheard.acoustics.precision import Precision, accelerate
 from wellheard.acoustics.speech import FRAME_SAMPLES, Samples
+from wellheard.acoustics.whisper import Checkpoint, EncoderLayer, Table
 from wellheard.audio import SAMPLE_RATE
 from wellheard.errors import ModelError
 from wellheard.weights import DEFAULT_WHISPER
@@ -25,16 +25,21 @@ MEL_FLOOR = 3e-7
 class Encoder(nn.Module):
     """Turns windows of samples into one vector for every 20 ms."""
 
-    def __init__(self, whisper_encoder: Any, layers: int | None = None) -> None:
+    def __init__(self, checkpoint: Checkpoint, layers: int | None = None) -> None:
         super().__init__()
-        self.conv1 = whisper_encoder.conv1
-        self.conv2 = whisper_encoder.conv2
-        self.embed_positions = whisper_encoder.embed_positions
-        self.layers = whisper_encoder.layers[:layers]
-        filters = mel_filter_bank(
-            FFT_SAMPLES // 2 + 1, self.conv1.in_channels, 0, 8000, SAMPLE_RATE, "slaney", "slaney"
-        )
-        self.mel_filters = nn.Buffer(torch.from_numpy(filters.T).float())
+        config, width = checkpoint.config, checkpoint.config["d_model"]
+        shape = width, config["encoder_attention_heads"], config["encoder_ffn_dim"]
+        with torch.device("meta"):
+            self.conv1 = nn.Conv1d(config["num_mel_bins"], width, 3)
+            self.conv2 = nn.Conv1d(width, width, 3, stride=2)
+            self.embed_positions = Table(config["max_source_positions"], width)
+            self.layers = nn.ModuleList(
+                EncoderLayer(*shape) for _ in range(layers or config["encoder_layers"])
+            )
+            # It belongs to the last layer, so frames from the middle go without.
+            self.layer_norm = nn.Identity() if layers else nn.LayerNorm(width)
+        checkpoint.fill(self, "encoder")
+        self.mel_filters = nn.Buffer(_mel_filters(config["num_mel_bins"]))
         self.fft_window = nn.Buffer(torch.hann_window(FFT_SAMPLES))
 
     def forward(self, windows: Sequence[Samples]) -> Tensor:
@@ -49,7 +54,8 @@ class Encoder(nn.Module):
         mask = None if real.all() else real[:, None, None, :]
         for layer in self.layers:
             frames = layer(frames, mask)
-        return frames
+        final: Tensor = self.layer_norm(frames)
+        return final
 
     @torch.inference_mode()
     def encode(
@@ -72,6 +78,19 @@ class Encoder(nn.Module):
         return ((mel + MEL_FLOOR).log10().T + 4) / 4
 
 
+def _mel_filters(bands: int) -> Tensor:
+    """Slaney's triangles of equal area: evenly spaced up to 1 kHz, which is mel 15, then wider."""
+    log_step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / log_step, bands + 2)
+    corners_hz = 1000 * np.where(mels < 15, mels / 15, np.exp((mels - 15) * log_step))
+    bins_hz = np.fft.rfftfreq(FFT_SAMPLES, 1 / SAMPLE_RATE)
+    triangles = [
+        np.interp(bins_hz, (low, peak, high), (0, 2 / (high - low), 0))
+        for low, peak, high in sliding_window_view(corners_hz, 3)
+    ]
+    return torch.from_numpy(np.array(triangles, np.float32))
+
+
 def _convolve(layer: nn.Conv1d, frames: Tensor) -> Tensor:
     """As a matrix product, because torch builds and keeps a convolution for every new length."""
     patches = nn.functional.pad(frames, (0, 0, 1, 1)).unfold(1, 3, layer.stride[0]).flatten(2)
@@ -81,11 +100,11 @@ def _convolve(layer: nn.Conv1d, frames: Tensor) -> Tensor:
 def load_scoring_encoder(
     model: str, device: torch.device, precision: Precision | None = None
 ) -> Encoder:
-    whisper = load_pretrained(WhisperModel, model)
-    if whisper.config.d_model != ENCODER_WIDTH:
+    checkpoint = Checkpoint.of(model)
+    if checkpoint.config["d_model"] != ENCODER_WIDTH:
         message = f"The scoring encoder must be a copy of {DEFAULT_WHISPER}, and {model} is not."
         raise ModelError("model_unsuitable", message)
-    return accelerate(Encoder(whisper.encoder, SCORING_LAYERS), device, precision)
+    return accelerate(Encoder(checkpoint, SCORING_LAYERS), device, precision)
 
 
 def batches_by_length(windows: Sequence[Samples], device: torch.device) -> Iterator[list[int]]:

@@ -1,12 +1,16 @@
 """The machine listener: a CTC recogniser with no language model, which spells what it hears."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from logging import ERROR
 from typing import Any
 
 import torch
 from transformers import AutoFeatureExtractor, AutoModelForCTC, AutoTokenizer, logging
 
-from wellheard.acoustics.runtime import Precision, accelerate, fastest_precision, load_pretrained
+from wellheard.acoustics.precision import Precision, accelerate, fastest_precision
+from wellheard.acoustics.pretrained import opening
+from wellheard.acoustics.runtime import side_by_side
 from wellheard.acoustics.speech import Samples, isolate_speech
 from wellheard.audio import SAMPLE_RATE
 from wellheard.errors import ModelError
@@ -24,9 +28,14 @@ class Recogniser:
     def __init__(self, model: str, device: torch.device, precision: Precision | None = None):
         self.name = model
         self.device = device
-        self.model: Any = _load_model(model)
-        self.features = load_pretrained(AutoFeatureExtractor, model)
-        self.tokenizer = load_pretrained(AutoTokenizer, model)
+        with opening(model) as folder, _quietly():
+            self.model, loading = AutoModelForCTC.from_pretrained(folder, output_loading_info=True)
+            # transformers makes up any missing weight. This one is used only in training.
+            if any("masked_spec_embed" not in key for key in loading["missing_keys"]):
+                message = f"The model {model} was not trained to transcribe."
+                raise ModelError("model_unsuitable", message)
+            self.features = AutoFeatureExtractor.from_pretrained(folder)
+            self.tokenizer: Any = AutoTokenizer.from_pretrained(folder)
         if self.features.sampling_rate != SAMPLE_RATE:
             raise ModelError(
                 "model_unsuitable",
@@ -43,7 +52,7 @@ class Recogniser:
     def transcribe(self, samples: Samples) -> str:
         """Windows end in pauses and last at most 10 s, so time and memory follow the length."""
         speech = isolate_speech(samples)
-        parts = map(self._transcribe_window, speech.windows if speech else [])
+        parts = side_by_side(self._transcribe_window, speech.windows if speech else [])
         return " ".join(" ".join(parts).split())
 
     @torch.no_grad()
@@ -65,14 +74,13 @@ class Recogniser:
         accelerate(self.model, self.device, precision)
 
 
-def _load_model(name: str) -> Any:
-    # transformers would warn of a missing weight that only training uses, and go on without others.
+@contextmanager
+def _quietly() -> Iterator[None]:
     verbosity = logging.get_verbosity()
     logging.set_verbosity(ERROR)
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        model, loading = load_pretrained(AutoModelForCTC, name, output_loading_info=True)
+        yield
     finally:
         logging.set_verbosity(verbosity)
-    if any("masked_spec_embed" not in key for key in loading["missing_keys"]):
-        raise ModelError("model_unsuitable", f"The model {name} was not trained to transcribe.")
-    return model
+        logging.enable_progress_bar()  # type: ignore[no-untyped-call]

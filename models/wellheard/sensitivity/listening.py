@@ -1,9 +1,11 @@
 """Plays a study's recordings to the two machines: the recogniser, and Wellheard itself."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
+from wellheard.acoustics.runtime import side_by_side
+from wellheard.assessor import Assessor
+from wellheard.audio import decode
 from wellheard.errors import AudioError, TextError
 from wellheard.phones.text import read_text
 from wellheard.report import Report
@@ -11,39 +13,59 @@ from wellheard.sensitivity.alignment import compare_transcript
 from wellheard.sensitivity.costs import Costs
 from wellheard.sensitivity.counts import Source, Tally, tally_listener, tally_report
 from wellheard.sensitivity.inputs import Recording
+from wellheard.sensitivity.listener import Recogniser
 from wellheard.sensitivity.observations import Evidence, Observation
+
+RECORDINGS_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    recording: Recording
+    tallies: dict[Source, Tally] = field(default_factory=dict)
+    fault: str | None = None
 
 
 @dataclass(frozen=True)
 class Machines:
-    transcribe: Callable[[Path], str]
-    assess: Callable[[Path, str], Report] | None
+    recogniser: Recogniser | None
+    """Needed unless every recording has its transcript."""
+    assessor: Assessor | None
     costs: Costs
 
-    def listen(self, recording: Recording, evidence: Evidence) -> Recording:
-        """Add to the evidence, and return the recording with its transcript. A bad one is noted."""
-        name = f"{recording.path.name}, by {recording.speaker},"
+    def listen(self, recordings: Sequence[Recording], evidence: Evidence) -> Iterator[Recording]:
+        """Add to the evidence, and yield each recording with its transcript. A bad one is noted."""
+        for start in range(0, len(recordings), RECORDINGS_AT_ONCE):
+            for outcome in side_by_side(self._play, recordings[start : start + RECORDINGS_AT_ONCE]):
+                recording = outcome.recording
+                evidence.observations += [
+                    Observation(recording.speaker, recording.utterance, source, tally)
+                    for source, tally in outcome.tallies.items()
+                ]
+                if outcome.fault:
+                    name = f"{recording.path.name}, by {recording.speaker},"
+                    evidence.notes.append(f"{name} {outcome.fault}")
+                yield recording
+
+    def _play(self, recording: Recording) -> _Outcome:
         try:
             words = read_text(recording.text)
-            heard = recording.heard or self.transcribe(recording.path)
-            if not heard:
+            if self.recogniser and not recording.heard:
+                heard = self.recogniser.transcribe(decode(recording.path))
+                recording = replace(recording, heard=heard)
+            if not recording.heard:
                 raise AudioError("no_speech", "The recogniser heard no speech in it.")
         except (AudioError, TextError) as error:
-            evidence.notes.append(f"{name} was left out: {error}")
-            return recording
+            return _Outcome(recording, fault=f"was left out: {error}")
 
-        def observe(source: Source, tally: Tally) -> None:
-            seen = Observation(recording.speaker, recording.utterance, source, tally)
-            evidence.observations.append(seen)
-
-        observe("asr", tally_listener(compare_transcript(words, heard, "", self.costs)))
-        if self.assess:
-            try:
-                report = self.assess(recording.path, recording.text)
-            except AudioError as error:
-                report = Report.unscorable(error.code, error.message)
-            if report.status == "scored":
-                observe("wellheard", tally_report(report))
-            else:
-                evidence.notes.append(f"{name} was not scored by Wellheard: {report.reason}.")
-        return replace(recording, heard=heard)
+        listener = compare_transcript(words, recording.heard, "", self.costs)
+        tallies: dict[Source, Tally] = {"asr": tally_listener(listener)}
+        if not self.assessor:
+            return _Outcome(recording, tallies)
+        try:
+            report = self.assessor.assess(recording.path, recording.text)
+        except AudioError as error:
+            report = Report.unscorable(error.code, error.message)
+        if report.status != "scored":
+            return _Outcome(recording, tallies, f"was not scored by Wellheard: {report.reason}.")
+        return _Outcome(recording, tallies | {"wellheard": tally_report(report)})

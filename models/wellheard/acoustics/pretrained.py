@@ -1,0 +1,45 @@
+"""Finds a pretrained model's files: in a folder, in the cache, or else on Hugging Face."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from huggingface_hub import get_cached_repo_tree, list_repo_files, snapshot_download
+from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
+
+from wellheard.errors import ModelError
+
+# One file or its shards, and not the copies in other precisions that some models have beside them.
+SAFETENSORS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
+
+
+@contextmanager
+def opening(model: str) -> Iterator[Path]:
+    """The model's folder. Any failure to fetch or read it becomes one sentence."""
+    try:
+        yield Path(model if Path(model).is_dir() else _snapshot(model))
+    except ModelError:
+        raise
+    except Exception as error:
+        # The network, the disk and each file format all have errors of their own.
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise ModelError(
+            "model_unavailable",
+            f"The model {model} could not be loaded from a folder or from Hugging Face: {cause}",
+        ) from error
+
+
+def _snapshot(model: str) -> str:
+    with suppress(CachedRepoTreeNotFoundError, LocalEntryNotFoundError):
+        # A whole cached copy comes first, so that a start never waits on the network.
+        cached = _wanted([file.path for file in get_cached_repo_tree(model)])
+        return snapshot_download(model, allow_patterns=cached, local_files_only=True)
+    return snapshot_download(model, allow_patterns=_wanted(list_repo_files(model)))
+
+
+def _wanted(files: list[str]) -> list[str]:
+    files = [file for file in files if "/" not in file]
+    weights = [file for file in files if SAFETENSORS.fullmatch(file)]
+    settings = [file for file in files if file.endswith((".json", ".txt"))]
+    return settings + (weights or [file for file in files if file.endswith(".bin")])
