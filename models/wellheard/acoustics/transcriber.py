@@ -5,6 +5,7 @@ padding in a batch. Here a window costs what its length does, and windows are de
 """
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,7 @@ MAX_TOKENS_PER_S = 8
 WINDOWS_AT_ONCE = {"cpu": 6, "cuda": 64}
 LOOP_REPEATS = 4
 LONGEST_LOOP_TOKENS = 12
+LATIN_SCRIPT = re.compile(r"[ -~£€À-ſ‘’“”–—…]*")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class Transcriber:
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             config = json.loads((folder / "generation_config.json").read_bytes())
             self.end: int = config["eos_token_id"]
-            self.suppressed = torch.tensor(config["suppress_tokens"], dtype=torch.long).to(device)
+            self.barred = self._not_english().to(device)
+            self.barred[[token for token in config["suppress_tokens"] if token < self.end]] = True
             # A model for English alone has no languages, and no tasks.
             self.languages: dict[str, int] = config.get("lang_to_id", {})
             self.prompt = [config["decoder_start_token_id"], config["no_timestamps_token_id"]]
@@ -99,10 +102,14 @@ class Transcriber:
         return self.decoder.context(frames, real)
 
     def _next_tokens(self, states: Tensor) -> Tensor:
-        logits: Tensor = self.decoder.to_vocabulary(states)
-        logits[:, self.suppressed] = -torch.inf
         # Every token after the end mark is a control code or a timestamp.
-        return logits[:, : self.end + 1].argmax(dim=1)
+        logits: Tensor = self.decoder.to_vocabulary(states)[:, : self.end + 1]
+        return logits.masked_fill(self.barred, -torch.inf).argmax(dim=1)
+
+    def _not_english(self) -> Tensor:
+        """Which tokens are in other scripts, in which Whisper would write down a strong accent."""
+        spellings = self.tokenizer.decode_batch([[token] for token in range(self.end + 1)])
+        return torch.tensor([not LATIN_SCRIPT.fullmatch(spelling) for spelling in spellings])
 
     def _english_probability(self, first_states: Tensor) -> list[float]:
         if not self.languages:
