@@ -34,7 +34,15 @@ NATIVE = {term.measure: sum(term.native_range) / 2 for term in REGRESSION.terms}
 
 
 def sample_report(
-    text, faults=None, omitted=(), repeated=(), stressed=None, pauses=None, **measures
+    text,
+    faults=None,
+    omitted=(),
+    repeated=(),
+    stressed=None,
+    pauses=None,
+    fault_score=10,
+    scripted=True,
+    **measures,
 ):
     """A native's reading, but for what is given. Each argument names words of the text.
 
@@ -52,7 +60,7 @@ def sample_report(
             continue
         start, phones = now, []
         for symbol in pronunciation:
-            phones.append(_phone(name, symbol, now, faults or {}))
+            phones.append(_phone(name, symbol, now, faults or {}, fault_score))
             now = phones[-1].end_s
         digits = [symbol[-1] for symbol in pronunciation if symbol[-1].isdigit()]
         stress = None
@@ -87,20 +95,28 @@ def sample_report(
         scores=Scores(overall=71, accuracy=68, fluency=80, prosody=74, completeness=100),
         words=words,
         pauses=silences,
-        advice=advise(words, silences, rating, measures, text=text_words, regression=REGRESSION),
+        advice=advise(
+            words,
+            silences,
+            rating,
+            measures,
+            text=text_words,
+            regression=REGRESSION,
+            scripted=scripted,
+        ),
         measures=measures,
     )
 
 
-def _phone(word, symbol, start, faults):
+def _phone(word, symbol, start, faults, fault_score):
     phone = without_stress(symbol)
     fields = {"phone": phone, "ipa": to_ipa(symbol), "start_s": start}
     if (word, phone) not in faults:
         return Phone(**fields, end_s=round(start + PHONE_S, 2), score=95)
     if (heard := faults[word, phone]) is None:
-        return Phone(**fields, end_s=start, score=10, error="deleted")
+        return Phone(**fields, end_s=start, score=fault_score, error="deleted")
     wrong = {"error": "substituted", "heard": heard, "heard_ipa": IPA[heard]}
-    return Phone(**fields, end_s=round(start + PHONE_S, 2), score=10, **wrong)
+    return Phone(**fields, end_s=round(start + PHONE_S, 2), score=fault_score, **wrong)
 
 
 def learner_report():

@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.sample_reports import sample_report
+from tests.sample_reports import REGRESSION, sample_report
 from wellheard.phones.inventory import PHONES
-from wellheard.scoring.advice.sound_tips import TIPS
+from wellheard.phones.text import read_text
+from wellheard.scoring.advice import advise
+from wellheard.scoring.advice.sound_tips import TIPS, VOICED_ENDING
 from wellheard.scoring.functional_load import FILE_NAME, functional_load
 from wellheard.training.minimal_pairs import count_minimal_pairs
 from wellheard.weights import SHIPPED_WEIGHTS
@@ -53,8 +55,9 @@ def test_dropped_final_consonants_are_one_thing_to_work_on():
         ({"fluency": 60, "pauses": {"bugs": 3.0}}, ("pauses", ["bugs"])),
         ({"fluency": 60, "repeated": ["found"]}, ("fillers", ["found"])),
         ({"prosody": 70, "stressed": {"table": 2}}, ("word_stress", ["table"])),
-        ({"prosody": 70, "pitch_variation": 1.0}, ("intonation", ["children", "table"])),
-        ({"prosody": 70}, ("rhythm", ["children", "table"])),
+        ({"prosody": 60, "pitch_variation": 1.0}, ("intonation", ["children", "table"])),
+        ({"prosody": 80, "pitch_variation": 0.5}, ("intonation", ["children", "table"])),
+        ({"prosody": 60}, ("rhythm", ["children", "table"])),
     ],
 )
 def test_a_deficit_is_traced_to_what_lies_behind_it(changes, expected):
@@ -66,7 +69,7 @@ def test_slow_speech_without_pauses_is_a_matter_of_pace():
 
 
 def test_low_accuracy_with_no_flagged_sound_still_gets_advice():
-    assert advice_for(phone_accuracy=75) == [("clear_words", ["children", "really", "table"])]
+    assert advice_for(phone_accuracy=70) == [("clear_words", ["children", "really", "table"])]
 
 
 @pytest.mark.parametrize(
@@ -76,6 +79,59 @@ def test_the_larger_gain_comes_first(accuracy, fluency, order):
     faults = {"faults": {("think", "TH"): "S"}, "pauses": {"really": 1.0}}
     advice = advice_for(**faults, phone_accuracy=accuracy, fluency=fluency)
     assert [code for code, _ in advice] == order
+
+
+def test_a_good_speaker_is_not_given_advice_that_nothing_measured_supports():
+    assert advice_for(phone_accuracy=82, prosody=75, pitch_variation=2) == []
+
+
+def test_a_slight_fault_is_not_blamed_on_a_sound_until_it_is_a_habit():
+    text, slight = "His dog was here with five cats", {"fault_score": 85, "phone_accuracy": 80}
+    once = {("His", "Z"): "S", ("five", "V"): "F"}
+    assert advice_for(text, faults=once, **slight) == [("clear_words", ["His", "five"])]
+
+    (advice,) = sample_report(text, once | {("was", "Z"): "S"}, **slight).advice
+    assert 'In "His" and "was", it sounded a little like /s/' in advice.message
+    assert advice.message.endswith(VOICED_ENDING)
+
+
+def test_a_natives_one_swapped_consonant_is_named_but_not_a_fading_voice():
+    assert advice_for(faults={("think", "TH"): "S"}, fault_score=85) == [("sound", ["think"])]
+    assert advice_for(faults={("bugs", "Z"): "S"}, fault_score=85) == []
+
+
+def test_a_plain_fault_comes_before_a_slight_habit():
+    report = sample_report("His dog was really here", {("really", "R"): "L"}, phone_accuracy=70)
+    slight = sample_report(
+        report.transcript, {("His", "Z"): "S", ("was", "Z"): "S"}, fault_score=85
+    )
+    words = [*slight.words[:3], *report.words[3:]]
+    given = {"text": read_text(report.transcript), "regression": REGRESSION, "scripted": True}
+    advice = advise(words, [], report.comprehensibility, report.measures, **given)
+    assert [each.phone for each in advice] == ["R", "Z"]
+
+
+def test_there_is_nothing_to_gain_at_the_top_of_the_scale():
+    text = "Ten tall trees stand at the top"
+    report = sample_report(text, {("top", "T"): "D"}, phone_accuracy=85)
+    at_the_top = report.comprehensibility.model_copy(update={"score": 9.0})
+    given = {"text": read_text(text), "regression": REGRESSION, "scripted": True}
+    assert report.advice
+    assert advise(report.words, [], at_the_top, report.measures, **given) == []
+
+
+def test_a_guessed_transcript_is_blamed_only_for_a_habit():
+    text, weak = "Three thin things fell", {"scripted": False, "phone_accuracy": 55, "prosody": 50}
+    assert advice_for(text, faults={("thin", "TH"): "S"}, **weak) == [("clear_words", [])]
+    habit = {(word, "TH"): "S" for word in text.split()}
+    assert advice_for(text, faults=habit, **weak) == [("sound", ["Three", "thin", "things"])]
+
+
+def test_a_word_that_the_transcriber_made_up_is_never_quoted():
+    faults = {"faults": {("Kudasink", "K"): "G"}, "pauses": {"Kudasink": 2, "red": 1}}
+    text, measures = "Kudasink and the red man", {"phone_accuracy": 85, "fluency": 50}
+    assert advice_for(text, scripted=False, **faults, **measures) == [("pauses", ["red"])]
+    assert ("sound", ["Kudasink"]) in advice_for(text, **faults, **measures)
 
 
 def test_one_word_gets_advice_on_its_sounds_alone():

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from wellheard.measures.catalogue import MEASURES, Measures
 from wellheard.phones.text import TextWord
 from wellheard.report import Advice, Comprehensibility, Pause, Word
-from wellheard.scoring.advice.delivery import flow_advice, melody_advice, omission_advice
+from wellheard.scoring.advice.flow import flow_advice, omission_advice
+from wellheard.scoring.advice.melody import melody_advice
 from wellheard.scoring.advice.sounds import sound_advice
-from wellheard.scoring.advice.suggestion import Headroom
-from wellheard.scoring.regression import Regression, Term
+from wellheard.scoring.advice.suggestion import Attempt, Headroom
+from wellheard.scoring.regression import HIGHEST_SCORE, Regression, Term
 
 MAX_ADVICE = 3
 
@@ -25,22 +26,32 @@ def advise(
     *,
     text: Sequence[TextWord],
     regression: Regression,
+    scripted: bool,
 ) -> list[Advice]:
     """`text` has one entry for each of the words that is not `inserted`."""
     # One or two words have no score to raise, and are too few to show flow or melody.
-    terms = regression.terms if comprehensibility else []
-    headroom = Headroom(
-        gains={term.measure: _gain(term, measures[term.measure]) for term in terms},
-        shortfalls={term.measure: _shortfall(term, measures[term.measure]) for term in terms},
-    )
+    headroom = Headroom(gains={}, shortfalls={})
+    if comprehensibility:
+        headroom = _headroom(regression.terms, measures, HIGHEST_SCORE - comprehensibility.score)
+    attempt = Attempt(words, measures, scripted)
     suggestions = [
-        *omission_advice(words),
-        *sound_advice(words, headroom),
-        *flow_advice(words, pauses, text, headroom),
-        *melody_advice(words, headroom),
+        *omission_advice(attempt),
+        *sound_advice(attempt, headroom),
+        *flow_advice(attempt, pauses, text, headroom),
+        *melody_advice(attempt, headroom),
     ]
     suggestions.sort(key=lambda suggestion: -suggestion.gain)
     return [suggestion.advice for suggestion in suggestions[:MAX_ADVICE]]
+
+
+def _headroom(terms: Sequence[Term], measures: Measures, points_left: float) -> Headroom:
+    gains = {term.measure: _gain(term, measures[term.measure]) for term in terms}
+    total = sum(gains.values())
+    reachable = points_left / total if total > points_left else 1.0
+    return Headroom(
+        gains={measure: gain * reachable for measure, gain in gains.items()},
+        shortfalls={term.measure: _shortfall(term, measures[term.measure]) for term in terms},
+    )
 
 
 def _native_edge(term: Term) -> float:
@@ -52,7 +63,7 @@ def _gain(term: Term, value: float) -> float:
     if not _shortfall(term, value):
         return 0.0
     distance = term.standardise(_native_edge(term)) - term.standardise(value)
-    return max(0.0, term.coefficient * distance)
+    return max(0.0, term.coefficient * float(distance))
 
 
 def _shortfall(term: Term, value: float) -> float:

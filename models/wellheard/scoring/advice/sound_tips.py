@@ -9,6 +9,8 @@ class Tip(NamedTuple):
 
 
 SCHWA = Tip("about", "Relax your mouth and keep it very short and quiet.")
+# Listeners tell "eyes" from "ice" by the length of the vowel more than by the voice.
+VOICED_ENDING = "At the end of a word, make the vowel longer, and keep this sound short and soft."
 TIPS = {
     "AA": Tip("father", "Drop your jaw and keep your tongue low and back."),
     "AE": Tip("cat", "Open your mouth wide, with your tongue low and forward."),
@@ -18,7 +20,7 @@ TIPS = {
     "AY": Tip("my", 'Start with your mouth wide open, then glide towards "ee".'),
     "B": Tip("bed", "Close your lips, then open them with your voice on and no puff of air."),
     "CH": Tip("chair", 'Stop the air as for "t", then let it out as "sh".'),
-    "D": Tip("day", "Touch the ridge behind your top teeth with your tongue, with your voice on."),
+    "D": Tip("day", "Tap your tongue on the ridge behind your top teeth, with your voice on."),
     "DH": Tip("this", "Touch your top teeth lightly with your tongue tip, and let it buzz."),
     "EH": Tip("bed", "Keep it short, with your mouth half open and your tongue forward."),
     "ER": Tip("bird", "Hold your tongue in the middle of your mouth, without letting it move."),
@@ -40,7 +42,7 @@ TIPS = {
     "R": Tip("red", "Pull your tongue back, and keep its tip from touching anything."),
     "S": Tip("see", "Keep your tongue behind your teeth and hiss, with no voice."),
     "SH": Tip("she", 'Push your lips forward, and hold your tongue further back than for "s".'),
-    "T": Tip("top", "Touch the ridge behind your top teeth with your tongue, with no voice."),
+    "T": Tip("top", "Tap your tongue on the ridge behind your top teeth, with a puff of air."),
     "TH": Tip("thin", "Put your tongue tip lightly between your teeth and blow."),
     "UH": Tip("book", "Keep it short, with your lips only loosely rounded."),
     "UW": Tip("food", "Round your lips tightly and make it long."),

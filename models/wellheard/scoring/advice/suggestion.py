@@ -1,9 +1,12 @@
-"""What the kinds of advice share: a likely gain, and a way to quote the learner."""
+"""What the kinds of advice share: the attempt, a likely gain, and a way to quote the learner."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
-from wellheard.measures.catalogue import MEASURES
+from wellheard.measures.catalogue import MEASURES, Measures
+from wellheard.phones.lexicon import is_listed
+from wellheard.phones.readings import plain
 from wellheard.report import Advice, MeasureGroup, Word
 
 WORTH_SAYING = 0.1
@@ -11,6 +14,31 @@ WORTH_SAYING = 0.1
 HABIT = 1 / 3
 """A fault on this share of its chances is worth saying even if the score has nothing to gain."""
 MAX_EXAMPLES = 3
+# In speechocean762, most of the flagged words in such a speaker's transcript were never said.
+GUESSED_BELOW_ACCURACY = 80
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What was said, and how far its words can be trusted."""
+
+    words: list[Word]
+    measures: Measures
+    scripted: bool
+
+    @property
+    def is_guessed(self) -> bool:
+        return not self.scripted and self.measures["phone_accuracy"] < GUESSED_BELOW_ACCURACY
+
+    @cached_property
+    def said(self) -> list[int]:
+        """The positions of the text's words that were said."""
+        return [at for at, word in enumerate(self.words) if word.error in (None, "mispronounced")]
+
+    @cached_property
+    def quotable(self) -> list[int]:
+        """The same, without the words that a transcriber made up."""
+        return [at for at in self.said if self.scripted or is_listed(plain(self.words[at].text))]
 
 
 @dataclass(frozen=True)
@@ -36,7 +64,7 @@ class Headroom:
 
 
 def examples(words: list[Word], positions: Iterable[int]) -> list[int]:
-    """The first few positions that hold different words, in the order of speech."""
+    """The first few positions that hold different words, in the order of attempt."""
     by_text: dict[str, int] = {}
     for position in positions:
         by_text.setdefault(words[position].text.lower(), position)
@@ -46,7 +74,3 @@ def examples(words: list[Word], positions: Iterable[int]) -> list[int]:
 def quote(words: list[Word], positions: list[int]) -> str:
     *others, last = (f'"{words[position].text}"' for position in positions)
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def said_from_text(words: list[Word]) -> list[int]:
-    return [place for place, word in enumerate(words) if word.error in (None, "mispronounced")]
