@@ -16,6 +16,10 @@ MAX_COLUMNS = 20_000
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
 LONGEST_NUMBER = 30
+# A Markdown fence, a rule, or dashes that stand for nothing.
+DECORATION = re.compile(r"[-–—`~_=*|:\s]*")
+# What a spreadsheet saves for a failed formula, and for an id of twelve digits or more.
+SPOILT = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!)|\d([.,]\d+)?E\+\d\d")
 ZERO_WIDTH = "\u200b\ufeff"
 
 
@@ -52,6 +56,17 @@ class Row:
             )
         return self.cells.get(column, "")
 
+    def name(self, column: str) -> str:
+        """An id or a name, on one line."""
+        text = self[column]
+        if SPOILT.fullmatch(text):
+            raise RowError(
+                self.line,
+                f'The spreadsheet has turned the {column} into "{text}". '
+                "Format the column as text, and enter it again.",
+            )
+        return re.sub(r"[\t\r\n]+", " ", text)
+
     def number(self, column: str) -> float:
         """A comma is a decimal comma: no number that Wellheard reads has thousands."""
         text = unicodedata.normalize("NFKC", self[column]).replace("−", "-")
@@ -67,7 +82,7 @@ def read_table(
 ) -> list[Row]:
     """The rows under the header that names the required columns, such as `first_language`.
 
-    Titles above the header, blank rows, repeats of the header and other columns are left out.
+    Titles above the header, repeats of it, blank or ruled rows and other columns are left out.
     """
     text = _decode(data)
     wanted = {_column_key(name): name for name in (*required, *optional)}
@@ -76,7 +91,7 @@ def read_table(
     width = _filled_width(header)
     rows: list[Row] = []
     for line, cells in islice(_records(text, delimiter), header_line, None):
-        if not any(cells) or cells == header:
+        if DECORATION.fullmatch("".join(cells)) or cells == header:
             continue
         if len(rows) == max_rows:
             raise SpreadsheetError("too_many_rows", f"The table has over {max_rows:,} rows.")

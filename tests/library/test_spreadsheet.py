@@ -24,6 +24,7 @@ def ratings_in(text):
         "sep=;\nscore;notes;assessment;rater\n7,5;x, y;a;Zoë\n3;;b;Li\n",
         ",assessment,rater,score,\n,a,Zoë,7.5,check this\n,b,Li,3,\n",
         'assessment, rater, score\na, "Zoë", 7.5\nassessment, rater, score\nb,\u00a0Li ,3\n',
+        "```csv\nassessment,rater,score\n-,-,-\na,Zoë,7.5\nb,Li,3\n```\n",
     ],
 )
 def test_every_way_of_saving_gives_the_same_rows(text):
@@ -63,6 +64,18 @@ def test_another_encoding_is_refused_rather_than_guessed():
 def test_headers_may_be_written_as_words():
     (row,) = read_table(b"Learner;First language\n007;Thai\n", ("learner",), ("first_language",))
     assert (row["learner"], row["first_language"]) == ("007", "Thai")
+
+
+def test_a_fence_or_a_rule_is_not_a_learner():
+    rows = read_table(b"```\nlearner\n---\nana\n```\n", ("learner",))
+    assert [row.name("learner") for row in rows] == ["ana"]
+
+
+@pytest.mark.parametrize("cell", ["2.02601E+11", '"2,02601E+11"', "1E+15", "#N/A", "#REF!"])
+def test_an_id_that_the_spreadsheet_spoilt_is_refused(cell):
+    (row,) = read_table(f"learner,name\n{cell},Ana\n".encode(), ("learner",))
+    with pytest.raises(RowError, match="Row 2: The spreadsheet has turned the learner into"):
+        row.name("learner")
 
 
 def test_text_cannot_become_a_formula_but_numbers_stay_numbers():

@@ -1,6 +1,5 @@
 """A body of rows, as JSON or CSV. It is taken whole or not at all, and each bad row is named."""
 
-import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -13,7 +12,6 @@ from wellheard_app.errors import Problem
 
 MAX_ROWS_IN_DETAIL = 10
 MAX_ROWS_NAMED = 5000
-LINE_BREAKS = re.compile(r"[\t\r\n]+")
 
 
 class ImportedRow(BaseModel):
@@ -23,6 +21,11 @@ class ImportedRow(BaseModel):
     def csv_columns(cls) -> list[str]:
         """The columns that every row of a CSV must fill."""
         return [name for name, field in cls.model_fields.items() if field.is_required()]
+
+    @classmethod
+    def is_unused(cls, row: Row) -> bool:
+        """Whether a row of a CSV holds nothing to import, though it is not blank."""
+        return False
 
 
 RowT = TypeVar("RowT", bound=ImportedRow)
@@ -56,7 +59,7 @@ class Import(Generic[RowT]):
             table = read_table(
                 body.content, shape.csv_columns(), list(shape.model_fields), max_rows
             )
-            given = {row.line: row for row in table}
+            given = {row.line: row for row in table if not shape.is_unused(row)}
         else:
             given = dict(enumerate(_json_rows(body.content, max_rows), start=1))
         for number, row in given.items():
@@ -112,7 +115,7 @@ def _cells(row: Row, shape: type[ImportedRow]) -> dict[str, str | float]:
         if not row[column]:
             raise RowError(row.line, f"The {column} is missing.")
     return {
-        name: row.number(name) if field.annotation is float else LINE_BREAKS.sub(" ", row[name])
+        name: row.number(name) if field.annotation is float else row.name(name)
         for name, field in shape.model_fields.items()
         if row[name]
     }

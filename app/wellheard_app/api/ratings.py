@@ -10,6 +10,7 @@ from pydantic import Field
 from wellheard.scoring.regression import HIGHEST_SCORE, LOWEST_SCORE, default_regression
 from wellheard.scoring.retraining.batch import plan_session
 from wellheard.scoring.retraining.linear import with_measures_of
+from wellheard.spreadsheet import Row
 from wellheard_app.api.dependencies import Db, Staff
 from wellheard_app.api.imports import Import, ImportedRow, RowsBody, describe_body
 from wellheard_app.api.schemas import Id, Label, Schema
@@ -33,6 +34,11 @@ class RatingRow(ImportedRow):
     def csv_columns(cls) -> list[str]:
         # Under a misspelt heading, several raters' scores would otherwise replace each other.
         return list(cls.model_fields)
+
+    @classmethod
+    def is_unused(cls, row: Row) -> bool:
+        # People add the two columns to a class's export, and rate only some of its rows.
+        return not (row.cells.get("rater") or row.cells.get("score") or row.overflows)
 
 
 class RatingsSaved(Schema):

@@ -24,10 +24,20 @@ def test_ratings_arrive_singly_as_a_list_or_as_excel_saves_them(service):
     assert stored(service.as_role("teacher", "mr-roy")) == {}
 
 
+def test_an_export_with_some_rows_rated_is_imported(sqlite_service):
+    admin = sqlite_service.admin
+    for report in reports_weakest_first(2):
+        sqlite_service.add(report, class_id="7b")
+    header, rated, unrated = admin.get("/v1/classes/7b/export").text.splitlines()
+    sheet = f"{header},Rater,Score\r\n{rated},Zoë,6\r\n{unrated},,"
+    assert post_csv(admin, RATINGS, sheet).json() == {"saved": 1}
+    assert stored(admin) == {(rated.partition(",")[0], "Zoë"): 6}
+
+
 def test_an_import_is_all_or_nothing_and_names_each_bad_row(service):
     teacher, (report,) = service.as_role("teacher", "ms-lee"), reports_weakest_first(1)
     mine, others = service.add(report, teacher, class_id="7b"), service.add(report, class_id="8a")
-    rows = ["a,5", "b,10", "c,good", ",5", "d,7,5"]
+    rows = ["a,5", "b,10", "c,good", ",5", "d,7,5", "f,"]
     lines = ["assessment,rater,score", *(f"{mine},{row}" for row in rows), f"{others},e,5"]
     problem = post_csv(teacher, RATINGS, "\n".join(lines)).json()
     assert problem["code"] == "bad_rows"
@@ -36,7 +46,8 @@ def test_an_import_is_all_or_nothing_and_names_each_bad_row(service):
         4: 'The score "good" is not a number',
         5: "The rater is missing",
         6: "It has more cells than the header",
-        7: f'There is no assessment "{others}"',
+        7: "The score is missing",
+        8: f'There is no assessment "{others}"',
     }
     listed = [{"assessment": mine, "score": score} for score in (5, 0, True, None)]
     problem = teacher.post(RATINGS, json=[*listed, "text", {"score": 5}]).json()
