@@ -1,7 +1,9 @@
+import pytest
 from sqlalchemy import update
 
 from tests.app.in_process import upload
 from tests.sample_reports import sample_report
+from wellheard.sensitivity.study import run_study
 from wellheard_app.store import studies, tables
 from wellheard_workers import study as study_job
 from wellheard_workers.worker import Worker
@@ -61,19 +63,51 @@ def test_a_study_hears_stored_recordings_and_yields_to_uploads(
     assert service.admin.get(again).json()["progress"] == {"done": 1, "total": 1}
 
 
-def test_a_deleted_learner_leaves_the_study(service, assessor):
-    for learner, class_id in [("ana-ruiz", "7b"), ("bo", "7b"), ("cy", "8a")]:
+def add_three_learners(service):
+    """Only Ana, of the two in 7b, says F for TH. Returns the id of her recording."""
+    for learner, class_id in [("bo", "7b"), ("cy", "8a")]:
         service.add(sample_report(TEXT), learner=learner, class_id=class_id)
+    anas = sample_report(TEXT, {("think", "TH"): "F"})
+    return service.add(anas, learner="ana-ruiz", class_id="7b")
+
+
+def heard_for_th(service, url):
+    (group,) = service.admin.get(url).json()["study"]["groups"]
+    return group["matrix"]["TH"]
+
+
+@pytest.mark.parametrize("deleted", ["learners/ana-ruiz", "assessments/{recording}"])
+def test_what_is_deleted_leaves_a_study_and_its_totals(service, assessor, deleted):
+    recording = add_three_learners(service)
+    url, other_url = start(service, **{"class": "7b"}), start(service, **{"class": "8a"})
+    service.work(assessor)
+    assert heard_for_th(service, url) == {"TH": 1, "F": 1}
+
+    service.admin.delete(f"/v1/{deleted.format(recording=recording)}")
+    assert service.admin.get(url).json()["study"] is None
+    assert heard_for_th(service, other_url) == {"TH": 1}
+    service.work(assessor)
+    assert heard_for_th(service, url) == {"TH": 1}
+    assert "ana-ruiz" not in service.admin.get(url).text + service.admin.get(f"{url}/page").text
+
+
+def test_a_learner_deleted_while_a_study_is_summed_is_not_in_it(service, assessor, monkeypatch):
+    def delete_then_sum(*arguments, **options):
+        service.admin.delete("/v1/learners/ana-ruiz")
+        return run_study(*arguments, **options)
+
+    add_three_learners(service)
+    monkeypatch.setattr("wellheard.sensitivity.study.run_study", delete_then_sum)
     url = start(service, **{"class": "7b"})
     service.work(assessor)
-    clusters = service.admin.get(url).json()["study"]["clusters"]
-    assert clusters == {"wellheard": {"ana-ruiz": 1, "bo": 1}}
+    assert heard_for_th(service, url) == {"TH": 1}
 
-    service.admin.delete("/v1/learners/ana-ruiz")
-    assert "ana-ruiz" not in service.admin.get(url).text + service.admin.get(f"{url}/page").text
-    assert len(service.admin.get("/v1/admin/studies").json()["items"]) == 1
-    assert service.admin.delete(url).status_code == 204
-    assert service.admin.get(url).status_code == 404
+
+def test_a_study_is_listed_until_it_is_deleted(sqlite_service):
+    admin, url = sqlite_service.admin, start(sqlite_service)
+    assert len(admin.get("/v1/admin/studies").json()["items"]) == 1
+    assert admin.delete(url).status_code == 204
+    assert admin.get(url).status_code == 404
 
 
 def test_a_study_of_nothing_says_so(sqlite_service, assessor):

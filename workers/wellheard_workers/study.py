@@ -24,7 +24,7 @@ def study(job: JobContext) -> Finished | Unfinished:
     }
     waiting = studies.next_unheard(job.session, plan, model, progress["last"], SLICE_RECORDINGS)
     if not waiting:
-        return _conclude(job, plan, model, progress["unreadable"])
+        return _conclude(job, plan, model, progress["unreadable"]) or Unfinished(progress)
 
     heard = {}
     deadline = time.monotonic() + SLICE_SECONDS
@@ -44,7 +44,10 @@ def study(job: JobContext) -> Finished | Unfinished:
     return Unfinished(progress)
 
 
-def _conclude(job: JobContext, plan: studies.StudyPlan, model: str, unreadable: int) -> Finished:
+def _conclude(
+    job: JobContext, plan: studies.StudyPlan, model: str, unreadable: int
+) -> Finished | None:
+    """None if one of its recordings was deleted meanwhile, so that it must be summed again."""
     from wellheard.sensitivity.study import run_study  # scikit-learn is slow to import.
 
     evidence = studies.collect_evidence(job.session, plan, model)
@@ -56,4 +59,6 @@ def _conclude(job: JobContext, plan: studies.StudyPlan, model: str, unreadable: 
         evidence.notes.append(f"The recogniser could not read {unreadable} stored recordings.")
     prompts = plan.prompts or studies.shared_texts(job.session, plan)
     result = run_study(evidence, prompts, model=model, k=plan.clusters, raw_counts=plan.raw_counts)
+    if not studies.is_intact(job.session, plan, evidence):
+        return None
     return Finished(studies.save_study(job.session, job.job_id, result))

@@ -8,6 +8,7 @@ from wellheard_app.api.dependencies import Db, TheDoorbell, allow
 from wellheard_app.api.models import RatingSelection
 from wellheard_app.api.schemas import Failure, Schema
 from wellheard_app.store import jobs
+from wellheard_app.store.models import RETRAINING
 from wellheard_app.store.tables import Job, State
 
 router = APIRouter(prefix="/v1/admin", tags=["Models"], dependencies=[allow()])
@@ -41,7 +42,7 @@ def start_retraining(
     db: Db, doorbell: TheDoorbell, wanted: RetrainingRequest | None = None
 ) -> Retraining:
     """Fit a model to the ratings. It goes live only if it does better on held-out learners."""
-    job = jobs.create_job(db, "retrain", (wanted or RetrainingRequest()).model_dump(mode="json"))
+    job = jobs.create_job(db, RETRAINING, (wanted or RetrainingRequest()).model_dump(mode="json"))
     db.commit()
     doorbell.ring()
     return Retraining.model_validate(_describe(job))
@@ -49,7 +50,7 @@ def start_retraining(
 
 @router.get("/retrain/{job_id}")
 def get_retraining(db: Db, job_id: str) -> Retraining:
-    return Retraining.model_validate(_describe(jobs.find_job(db, "retrain", job_id)))
+    return Retraining.model_validate(_describe(jobs.find_job(db, RETRAINING, job_id)))
 
 
 @router.post("/extract", status_code=202)

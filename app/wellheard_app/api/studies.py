@@ -5,28 +5,25 @@ from typing import Annotated
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
-from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import select
-from sqlalchemy.orm import defer
+from pydantic import ConfigDict, Field
 
 from wellheard.sensitivity.page import CONTENT_SECURITY_POLICY, render_page
 from wellheard.sensitivity.results import Study
 from wellheard_app.api.dependencies import Db, TheDoorbell, allow
-from wellheard_app.api.schemas import Failure, Id, Schema, Time
+from wellheard_app.api.schemas import Failure, Id, Schema, Strict, Time
 from wellheard_app.errors import Problem
 from wellheard_app.store import jobs, studies
 from wellheard_app.store.changes import next_change
-from wellheard_app.store.tables import Job, State, now
+from wellheard_app.store.tables import State, now
 
 MAX_PROMPT_CHARACTERS = 1000
 MAX_CLUSTERS = 100
-STUDIES_LISTED = 100
 
 router = APIRouter(prefix="/v1/admin/studies", tags=["Studies"], dependencies=[allow()])
 
 
-class StudyRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{}]})
+class StudyRequest(Strict):
+    model_config = ConfigDict(json_schema_extra={"examples": [{}]})
 
     class_id: Id | None = Field(None, alias="class")
     exercise: Id | None = None
@@ -85,9 +82,7 @@ def start_study(db: Db, doorbell: TheDoorbell, wanted: StudyRequest | None = Non
 @router.get("")
 def list_studies(db: Db) -> StudyList:
     """The latest hundred, newest first."""
-    query = select(Job).filter_by(kind=studies.KIND).options(defer(Job.result), defer(Job.params))
-    found = db.scalars(query.order_by(Job.created_at.desc()).limit(STUDIES_LISTED)).all()
-    return StudyList.model_validate({"items": found})
+    return StudyList.model_validate({"items": studies.latest_studies(db)})
 
 
 @router.get("/{study_id}")

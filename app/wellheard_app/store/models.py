@@ -6,20 +6,26 @@ Activations form a stack: the top one is live, and a rollback removes it.
 from collections.abc import Sequence
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, defer
 
 from wellheard.scoring.regression import Regression, default_regression
 from wellheard_app.errors import Problem, not_found
 from wellheard_app.store.changes import next_change
-from wellheard_app.store.tables import Activation, Document, Model
+from wellheard_app.store.tables import Activation, Document, Job, Model
+
+RETRAINING = "retrain"
 
 _TOP = select(Activation).order_by(Activation.id.desc()).limit(1)
-_TOP_REGRESSION = _TOP.outerjoin(Model).with_only_columns(Model.regression)
+LIVE_DOCUMENT = _TOP.outerjoin(Model).with_only_columns(Model.regression).scalar_subquery()
+"""A column for `live_from`, so that a poll learns the live model in its own query."""
 
 
 def live_regression(session: Session) -> Regression:
+    return live_from(session.scalar(select(LIVE_DOCUMENT)))
+
+
+def live_from(document: Document | None) -> Regression:
     """The default takes over from a model that a new extractor has made unusable."""
-    document = session.scalar(_TOP_REGRESSION)
     regression = Regression.model_validate(document) if document else default_regression()
     return regression if is_usable(regression) else default_regression()
 
@@ -95,6 +101,13 @@ def roll_back(session: Session) -> None:
         raise Problem(409, "nothing_to_roll_back", "There is no earlier model to go back to.")
     session.delete(session.scalar(_TOP))
     session.flush()
+
+
+def forget_retrainings_naming(session: Session, learner_id: str) -> None:
+    """Deletes the requests that chose this learner by id. The models that they made stay."""
+    for job in session.scalars(select(Job).filter_by(kind=RETRAINING).options(defer(Job.result))):
+        if learner_id in job.params["learners"]:
+            session.delete(job)
 
 
 def _model_of(session: Session, activation: Activation) -> Model | None:

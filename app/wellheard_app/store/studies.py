@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Row, Select, and_, exists, func, or_, select, true
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Row, Select, and_, delete, exists, func, or_, select, true
+from sqlalchemy.orm import Session, defer
 
 from wellheard.report import Listener
 from wellheard.sensitivity.counts import SOURCES, Tally, tally_listener
 from wellheard.sensitivity.observations import Evidence, Observation
 from wellheard.sensitivity.results import Study
-from wellheard_app.store import sounds
+from wellheard_app.store import jobs, sounds
 from wellheard_app.store.changes import next_change
 from wellheard_app.store.classes import recorded_for
+from wellheard_app.store.queue import add_ticket
 from wellheard_app.store.tables import (
     Assessment,
     Document,
@@ -27,6 +28,7 @@ from wellheard_app.store.tables import (
 KIND = "study"
 MAX_RECORDINGS = 200_000
 MAX_PROMPTS = 5000
+STUDIES_LISTED = 100
 
 
 class StudyPlan(BaseModel):
@@ -50,6 +52,11 @@ class StudyPlan(BaseModel):
             recorded_for(self.class_id) if self.class_id else true(),
             *sounds.recorded(self.exercise, self.recorded_after, self.recorded_before),
         )
+
+
+def latest_studies(session: Session) -> Sequence[Job]:
+    query = select(Job).filter_by(kind=KIND).options(defer(Job.result), defer(Job.params))
+    return session.scalars(query.order_by(Job.created_at.desc()).limit(STUDIES_LISTED)).all()
 
 
 def count_covered(session: Session, plan: StudyPlan) -> int:
@@ -118,16 +125,34 @@ def shared_texts(session: Session, plan: StudyPlan) -> list[str]:
     return [text for text in session.scalars(query) if text]
 
 
+def is_intact(session: Session, plan: StudyPlan, evidence: Evidence) -> bool:
+    """Whether none of its recordings has been deleted. None can be until the session ends."""
+    next_change(session)
+    remaining = set(session.scalars(select(Assessment.id).where(plan.covers)))
+    return all(seen.utterance in remaining for seen in evidence.observations)
+
+
 def save_study(session: Session, job_id: str, study: Study) -> Document:
-    """Stores each learner's part, to be deleted with them, and returns the job's result."""
+    """Stores each learner's part under their id, and returns the rest as the job's result."""
     parts = defaultdict(list)
     for row in study.speakers:
         parts[row.speaker].append(row.model_dump(mode="json", exclude={"speaker"}))
-    next_change(session)
-    for learner in parts.keys() & set(session.scalars(select(Learner.id))):
-        result = {"sources": parts[learner]}
-        session.merge(StudySpeaker(job_id=job_id, learner_id=learner, result=result))
+    for learner, sources in parts.items():
+        session.merge(StudySpeaker(job_id=job_id, learner_id=learner, result={"sources": sources}))
     return study.model_dump(mode="json", exclude={"speakers", "clusters"})
+
+
+def withdraw(session: Session, recordings: ColumnElement[bool]) -> None:
+    """Voids the studies that may have counted these recordings, and queues them to run again."""
+    counted = (
+        select(StudySpeaker.job_id)
+        .join(Assessment, Assessment.learner_id == StudySpeaker.learner_id)
+        .where(recordings, StudySpeaker.job_id == Job.id, Assessment.created_at <= Job.created_at)
+    )
+    for job in session.scalars(select(Job).where(Job.kind == KIND, counted.exists())).all():
+        session.execute(delete(StudySpeaker).filter_by(job_id=job.id))
+        job.state, job.result, job.progress, job.finished_at = "queued", None, None, None
+        add_ticket(session, job, jobs.LANE)
 
 
 def load_study(session: Session, job: Job) -> Study | None:

@@ -48,6 +48,18 @@ def test_harsh_ratings_go_live_and_a_rollback_undoes_it(service):
     assert charted() == reported
 
 
+def test_no_retraining_keeps_the_id_of_a_deleted_learner(sqlite_service):
+    service = sqlite_service
+    service.add(reports_weakest_first(1)[0], learner="ana-ruiz")
+    add_rated(service, 40, offsets=[-2])
+    learners = service.admin.get("/v1/assessments", params={"limit": 500}).json()["items"]
+    assert retrain(service, learners=[each["learner"] for each in learners])["activated"]
+
+    assert service.admin.delete("/v1/learners/ana-ruiz").status_code == 204
+    assert not service.data_holds("ana-ruiz")
+    assert service.admin.get(MODELS).json()["live"] == "school-1"
+
+
 def test_too_few_or_shuffled_ratings_change_nothing(sqlite_service):
     service = sqlite_service
     assert "has 0 from 0" in retrain(service)["message"]
