@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from wellheard.scoring.regression import Regression, default_regression
 from wellheard.scoring.retraining.evaluation import evaluate
@@ -16,7 +16,7 @@ from wellheard.scoring.retraining.results import (
     Statistics,
 )
 from wellheard_app.api.dependencies import Db, allow
-from wellheard_app.api.schemas import Label, Schema, Time
+from wellheard_app.api.schemas import Label, Schema, Strict, Time
 from wellheard_app.errors import Problem
 from wellheard_app.store import extraction, models, ratings, tables
 
@@ -25,16 +25,15 @@ router = APIRouter(prefix="/v1/admin/models", tags=["Models"], dependencies=[all
 Names = Annotated[list[Label], Field(max_length=5000)]
 
 
-class RatingSelection(BaseModel):
+class RatingSelection(Strict):
     """Which ratings to use. What is left out rules nothing out."""
 
-    # A misspelt filter would otherwise quietly select every rating.
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{}]})
+    model_config = ConfigDict(json_schema_extra={"examples": [{}]})
 
-    classes: Names = []
-    learners: Names = []
-    exercises: Names = []
-    raters: Names = []
+    classes: Names = Field([])
+    learners: Names = Field([])
+    exercises: Names = Field([])
+    raters: Names = Field([])
     rated_after: Time | None = None
 
 

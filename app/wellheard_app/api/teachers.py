@@ -1,11 +1,11 @@
 """An admin gives teachers their sign-ins and their classes."""
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy.orm import Session
 
 from wellheard_app.api.dependencies import Db, allow
-from wellheard_app.api.schemas import Id, Label, Schema
+from wellheard_app.api.schemas import Id, Label, Schema, Strict
 from wellheard_app.store import sign_ins, tables, teachers
 from wellheard_app.store.changes import next_change
 
@@ -14,7 +14,7 @@ MAX_CLASSES = 500
 router = APIRouter(prefix="/v1/admin/teachers", tags=["Teachers"], dependencies=[allow()])
 
 
-class TeacherChange(BaseModel):
+class TeacherChange(Strict):
     name: Label | None = Field(None, examples=["Ngozi Okafor"])
     classes: list[Id] | None = Field(None, max_length=MAX_CLASSES, examples=[["7b"]])
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wellheard.scoring.regression import Regression
-from wellheard.scoring.retraining.linear import Floats, predict
+from wellheard.scoring.regression import Floats, Regression
+from wellheard.scoring.retraining.linear import predict
 from wellheard.scoring.retraining.ratings import RatedSet, rater_agreement
 from wellheard.scoring.retraining.results import MAX_POINTS, Agreement, Evaluation, Point
 

@@ -4,12 +4,10 @@ import numpy as np
 from scipy.special import stdtr
 
 from wellheard.measures.catalogue import PAPER_MEASURES
-from wellheard.scoring.regression import Regression
-from wellheard.scoring.retraining.linear import Floats, with_parameters
+from wellheard.scoring.regression import Floats, Regression
+from wellheard.scoring.retraining.linear import NEGLIGIBLE, with_parameters
 from wellheard.scoring.retraining.ratings import RatedSet
 from wellheard.scoring.retraining.results import Coefficient
-
-NEGLIGIBLE = 1e-9
 
 
 def fit_paper_model(rated: RatedSet, targets: Floats, current: Regression) -> Regression:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wellheard.scoring.regression import HIGHEST_SCORE, LOWEST_SCORE, MAX_DEVIATIONS, Regression
+from wellheard.scoring.regression import HIGHEST_SCORE, LOWEST_SCORE, Floats, Regression
 
-Floats = NDArray[np.float64]
+NEGLIGIBLE = 1e-9
+
 Columns = Mapping[str, Floats]
 """Each measure's values, one for each recording."""
 
@@ -21,11 +21,8 @@ def as_columns(recordings: Sequence[Mapping[str, float]], model: Regression) -> 
 
 def design_matrix(model: Regression, measures: Columns) -> Floats:
     """A column of ones, then each measure standardised as the model does it."""
-    deviations = np.column_stack(
-        [(measures[term.measure] - term.mean) / term.scale for term in model.terms]
-    )
-    limited = np.clip(deviations, -MAX_DEVIATIONS, MAX_DEVIATIONS)
-    return np.column_stack([np.ones(len(limited)), limited])
+    deviations = [term.standardise(measures[term.measure]) for term in model.terms]
+    return np.column_stack([np.ones_like(deviations[0]), *deviations])
 
 
 def parameters(model: Regression) -> Floats:

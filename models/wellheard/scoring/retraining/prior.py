@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellheard.scoring.regression import Regression
-from wellheard.scoring.retraining.linear import Floats, parameters
+from wellheard.scoring.regression import Floats, Regression
+from wellheard.scoring.retraining.linear import parameters
 
 # How alike the errors on two recordings by one learner are.
 LEARNER_CORRELATION = 0.1

@@ -8,14 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from wellheard.scoring.regression import Regression
-from wellheard.scoring.retraining.linear import (
-    Columns,
-    Floats,
-    as_columns,
-    design_matrix,
-    parameters,
-)
+from wellheard.scoring.regression import Floats, Regression
+from wellheard.scoring.retraining.linear import Columns, as_columns, design_matrix, parameters
 from wellheard.scoring.retraining.prior import BROAD_PRIOR
 
 # A rater with fewer ratings, or outside the most active, is taken to be an average rater.

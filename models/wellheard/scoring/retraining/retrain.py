@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from wellheard.errors import ModelError
-from wellheard.scoring.regression import Regression
+from wellheard.scoring.regression import Floats, Regression
 from wellheard.scoring.retraining.evaluation import agreement, plotted
 from wellheard.scoring.retraining.least_squares import coefficient_table, fit_paper_model
-from wellheard.scoring.retraining.linear import Floats, predict, with_measures_of
+from wellheard.scoring.retraining.linear import NEGLIGIBLE, predict, with_measures_of
 from wellheard.scoring.retraining.ratings import (
     RatedRecording,
     RatedSet,
@@ -87,6 +87,7 @@ def retrain(
         "fitted_on": f"{statistics.ratings} ratings of {statistics.recordings} recordings "
         f"by {statistics.learners} learners",
         "residual_error": float(np.sqrt(np.mean(misses**2))),
+        "brevity_error": 0.0,
     }
     model = Model(fitted.model_copy(update=details), held_out.folds)
     return Retrained(model, statistics, *_judge(statistics))
@@ -146,7 +147,7 @@ def _describe(
         recordings=len(rated),
         ratings=rated.scores.nnz,
         learners=len(set(rated.learners)),
-        r_squared=1 - unexplained / targets.var() if targets.var() > 1e-9 else None,
+        r_squared=1 - unexplained / targets.var() if targets.var() > NEGLIGIBLE else None,
         intercept=model.baseline - at_zero,
         coefficients=coefficient_table(model, rated, targets),
         rater_agreement=rater_agreement(rated),

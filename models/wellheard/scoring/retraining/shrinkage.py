@@ -7,8 +7,13 @@ from scipy.optimize import nnls
 from scipy.special import softmax
 
 from wellheard.measures.catalogue import MEASURES
-from wellheard.scoring.regression import Regression
-from wellheard.scoring.retraining.linear import Floats, design_matrix, parameters, with_parameters
+from wellheard.scoring.regression import Floats, Regression
+from wellheard.scoring.retraining.linear import (
+    NEGLIGIBLE,
+    design_matrix,
+    parameters,
+    with_parameters,
+)
 from wellheard.scoring.retraining.prior import PRIORS, effective_recordings
 from wellheard.scoring.retraining.ratings import UNMEASURED_VARIANCE, RatedSet
 
@@ -46,7 +51,7 @@ def _posterior(
     covariances = np.linalg.inv(design.T @ design + np.linalg.inv(priors))
     evidence = design.T @ residuals
     changes = covariances @ evidence
-    unexplained = np.maximum(residuals @ residuals - changes @ evidence, 1e-9)
+    unexplained = np.maximum(residuals @ residuals - changes @ evidence, NEGLIGIBLE)
     complexity = np.linalg.slogdet(priors).logabsdet - np.linalg.slogdet(covariances).logabsdet
     belief = softmax(-(complexity + observations * np.log(unexplained)) / 2)
     return belief @ changes, np.tensordot(belief, covariances, axes=1)

@@ -3,10 +3,9 @@
 import numpy as np
 from scipy.special import stdtr
 
-from wellheard.scoring.retraining.linear import Floats
+from wellheard.scoring.regression import Floats
+from wellheard.scoring.retraining.linear import NEGLIGIBLE
 from wellheard.scoring.retraining.ratings import RatedSet
-
-NEGLIGIBLE = 1e-9
 
 
 def predicts_p(rated: RatedSet, scores: Floats) -> float:
