@@ -1,7 +1,8 @@
 """Times the class poll and a learner's progress over HTTP as a school in Postgres grows.
 
 Every class has 30 learners and 1,000 assessments, spread through the table as a year's uploads
-would be. Each request is a teacher's, about a class or a learner picked at random.
+would be. Each request is a teacher's, about a class or a learner picked at random. The
+school has retrained, so every score comes from a model that is read from the database.
 """
 
 import argparse
@@ -20,8 +21,9 @@ from sqlalchemy import text
 
 from tests.app.servers import Deployment, Postgres, Redis
 from tests.app.teaching.school import reports_weakest_first, saying_s_for_th
+from wellheard.scoring.regression import default_regression
 from wellheard.sensitivity.counts import tally_report
-from wellheard_app.store import Store
+from wellheard_app.store import Store, models
 
 CLASS_SIZE = 30
 ASSESSMENTS_PER_CLASS = 1000
@@ -30,8 +32,9 @@ CONNECTIONS = 8
 SEED = """
 INSERT INTO classes (id, created_at)
     SELECT 'class-' || n, now() FROM generate_series(0, :classes - 1) n;
-INSERT INTO learners (id, name, created_at, change)
-    SELECT 'learner-' || n, 'Learner ' || n, now(), n FROM generate_series(0, :learners - 1) n;
+INSERT INTO learners (id, name, created_at, change, known_to_staff)
+    SELECT 'learner-' || n, 'Learner ' || n, now(), n, true
+    FROM generate_series(0, :learners - 1) n;
 INSERT INTO enrolments (class_id, learner_id)
     SELECT 'class-' || n / :class_size, 'learner-' || n FROM generate_series(0, :learners - 1) n;
 INSERT INTO teachers (id, created_at)
@@ -67,6 +70,8 @@ def seed(store: Store, size: int) -> int:
     with store.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         for statement in [*SEED.split(";"), "VACUUM ANALYZE", "CHECKPOINT"]:
             connection.execute(text(statement), values)
+    with store.transaction() as session:
+        models.activate(session, models.save_model(session, default_regression(), [], {}))
     return classes
 
 

@@ -45,7 +45,7 @@ class Service(Site, ExitStack):
     def __init__(self, **settings):
         super().__init__()
         self.store = open_store(Settings(**settings))
-        self.callback(self.store.engine.dispose)
+        self.callback(self.store.close)
         self.app = create_app(self.store)
         self.anonymous = self.enter_context(TestClient(self.app))
         self.admin = self.client(self.new_key("admin"))

@@ -17,6 +17,7 @@ from wellheard_app.api import (
     assessment_list,
     assessments,
     audio,
+    class_export,
     class_summary,
     classes,
     keys,
@@ -25,6 +26,7 @@ from wellheard_app.api import (
     operation,
     privacy,
     problems,
+    progress,
     ratings,
     retraining,
     sign_in,
@@ -32,7 +34,8 @@ from wellheard_app.api import (
     studies,
     teachers,
 )
-from wellheard_app.api.gate import Gate, restore_slashes_in_ids
+from wellheard_app.api.gate import Gate
+from wellheard_app.api.path_ids import restore_slashes_in_ids
 from wellheard_app.api.waiting import WaitingRoom
 from wellheard_app.broker import Doorbell
 from wellheard_app.store import Store, erasure
@@ -44,7 +47,9 @@ ROUTERS = [
     sign_in.router,
     classes.router,
     class_summary.router,
+    class_export.router,
     learners.router,
+    progress.router,
     ratings.router,
     retraining.router,
     models.router,

@@ -1,76 +1,90 @@
-"""List assessments, or poll for those that have changed."""
+"""List assessments, or poll for those that have changed or been deleted."""
 
 from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from sqlalchemy import and_
+from pydantic import Field
+from sqlalchemy import ColumnElement, and_
+from sqlalchemy.orm import Session
 
-from wellheard_app.api.assessment_schemas import AssessmentPage, AssessmentSummary
-from wellheard_app.api.dependencies import Anyone, Db
-from wellheard_app.api.etags import with_etag
-from wellheard_app.api.schemas import NOT_MODIFIED, Id, Label, Time
+from wellheard_app.api.assessment_schemas import AssessmentPage
+from wellheard_app.api.dependencies import Anyone, TheStore
+from wellheard_app.api.etags import answer_if_changed
+from wellheard_app.api.schemas import NOT_MODIFIED, Id, Label, Strict, Time
 from wellheard_app.errors import Problem
-from wellheard_app.store import assessments, changes, tables
-from wellheard_app.store.access import visible_assessments
+from wellheard_app.store import assessments, changes
+from wellheard_app.store.access import Principal, visible_assessments
+from wellheard_app.store.sounds import recorded
+from wellheard_app.store.tables import Assessment, State
 
 MAX_PAGE_SIZE = 500
 
 router = APIRouter(prefix="/v1/assessments", tags=["Assessments"])
 
 
+class ListQuery(Strict):
+    learner: Id | None = None
+    class_id: Id | None = Field(None, alias="class")
+    exercise: Id | None = None
+    state: State | None = None
+    recorded_after: Time | None = None
+    recorded_before: Time | None = None
+    since: str | None = Field(
+        None, pattern=r"^[0-9]{1,18}$", description="A `cursor`: only what has changed since"
+    )
+    page: Label | None = Field(None, description="The `next` of the page before")
+    limit: int = Field(50, ge=1, le=MAX_PAGE_SIZE)
+
+
 @router.get("", response_model=AssessmentPage, responses=NOT_MODIFIED)
 def list_assessments(
-    request: Request,
-    caller: Anyone,
-    db: Db,
-    learner: Id | None = None,
-    class_id: Annotated[Id | None, Query(alias="class")] = None,
-    exercise: Id | None = None,
-    state: tables.State | None = None,
-    recorded_after: Time | None = None,
-    recorded_before: Time | None = None,
-    since: Annotated[
-        str | None,
-        Query(pattern=r"^[0-9]{1,18}$", description="A `cursor`: only what has changed since"),
-    ] = None,
-    page: Annotated[Label | None, Query(description="The `next` of the page before")] = None,
-    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = 50,
+    request: Request, caller: Anyone, store: TheStore, query: Annotated[ListQuery, Query()]
 ) -> Response:
     """List assessments, newest first, or with `since` in the order in which they changed."""
-    row = tables.Assessment
-    equal = {
-        row.learner_id: learner,
-        row.class_id: class_id,
-        row.exercise: exercise,
-        row.state: state,
-    }
-    filters = [column == value for column, value in equal.items() if value is not None]
-    if recorded_after:
-        filters.append(row.recorded_at >= recorded_after)
-    if recorded_before:
-        filters.append(row.recorded_at < recorded_before)
-    wanted = and_(visible_assessments(caller), *filters)
+    look = _newest if query.since is None else _changed
+    page = store.read(lambda session: look(session, caller, query))
+    return answer_if_changed(request, page.model_dump_json(exclude={"cursor"}), lambda: page)
 
+
+def _newest(session: Session, caller: Principal, query: ListQuery) -> AssessmentPage:
     # Read before the rows, so that what commits in between is sent twice and not never.
-    cursor = changes.last_change(db)
-    next_page = None
-    if since is None:
-        rows = assessments.newest_first(db, wanted, _place(page), limit + 1)
-        if len(rows) > limit:
-            next_page = _page_after(rows[limit - 1])
-    else:
-        # A cursor from beyond the last change dates from before a backup was restored.
-        after = int(since) if int(since) <= cursor else 0
-        rows = assessments.changed_between(db, wanted, after, cursor, limit + 1)
-        if len(rows) > limit:
-            cursor = rows[limit - 1].change
-    items = [AssessmentSummary.model_validate(found) for found in rows[:limit]]
-    answer = AssessmentPage(items=items, more=len(rows) > limit, next=next_page, cursor=str(cursor))
-    return with_etag(request, answer, ignore="cursor")
+    cursor = changes.last_change(session)
+    limit = query.limit
+    rows = assessments.newest_first(session, _wanted(caller, query), _place(query.page), limit + 1)
+    more = len(rows) > limit
+    next_page = _page_after(rows[limit - 1]) if more else None
+    return AssessmentPage(
+        items=rows[:limit], deleted=[], more=more, next=next_page, cursor=str(cursor)
+    )
 
 
-def _page_after(last: tables.Assessment) -> str:
+def _changed(session: Session, caller: Principal, query: ListQuery) -> AssessmentPage:
+    since = int(query.since or 0)
+    news = assessments.changes_since(session, caller, _wanted(caller, query), since, query.limit)
+    return AssessmentPage(
+        items=news.assessments,
+        deleted=news.deleted_ids,
+        more=news.more,
+        next=None,
+        cursor=str(news.cursor),
+    )
+
+
+def _wanted(caller: Principal, query: ListQuery) -> ColumnElement[bool]:
+    equal = {
+        Assessment.learner_id: query.learner,
+        Assessment.class_id: query.class_id,
+        Assessment.state: query.state,
+    }
+    return and_(
+        visible_assessments(caller),
+        *(column == value for column, value in equal.items() if value is not None),
+        *recorded(query.exercise, query.recorded_after, query.recorded_before),
+    )
+
+
+def _page_after(last: Assessment) -> str:
     return f"{last.recorded_at:%Y%m%dT%H%M%S.%f}Z_{last.id}"
 
 

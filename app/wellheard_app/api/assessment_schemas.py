@@ -37,6 +37,7 @@ class Assessment(AssessmentSummary):
 
 class AssessmentPage(Schema):
     items: list[AssessmentSummary]
+    deleted: list[str] = Field(description="With `since`, ids to forget, whatever the filters")
     more: bool = Field(description="Whether `limit` cut the list short")
     next: str | None = Field(description="Pass as `page` for the rest; null with `since`")
     cursor: str = Field(description="Pass as `since` to get what changes after this answer")

@@ -1,11 +1,10 @@
 """Send a recording, and wait for its report."""
 
-import json
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 from anyio import to_thread
-from fastapi import APIRouter, File, Form, Header, Query, Request, Response, UploadFile
+from fastapi import APIRouter, File, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -13,16 +12,13 @@ from wellheard import audio as decoder
 from wellheard.phones.text import read_text
 from wellheard_app.api.assessment_schemas import Assessment
 from wellheard_app.api.dependencies import Anyone, TheDoorbell, TheStore
-from wellheard_app.api.schemas import Id, Time
+from wellheard_app.api.upload_form import UploadForm
 from wellheard_app.api.waiting import WaitingRoom
-from wellheard_app.errors import Problem
 from wellheard_app.store import Store, assessments, queue, tables
 from wellheard_app.store.access import Principal
-from wellheard_app.store.uploads import Upload, submit
+from wellheard_app.store.uploads import submit
 
 MAX_WAIT_SECONDS = 300
-MAX_METADATA_LENGTH = 16_384
-MAX_METADATA_DEPTH = 16
 
 router = APIRouter(prefix="/v1/assessments", tags=["Assessments"])
 
@@ -44,38 +40,16 @@ async def create_assessment(
     caller: Anyone,
     store: TheStore,
     doorbell: TheDoorbell,
-    audio: Annotated[UploadFile, File(description="Any common format; 10 minutes and 100 MB")],
-    text: Annotated[
-        str | None,
-        Form(
-            pattern=r"^[^\x00]*$",
-            description="What was read aloud; none for free speech",
-            examples=[""],
-        ),
-    ] = None,
-    learner: Annotated[Id | None, Form(examples=["ana"])] = None,
-    class_id: Annotated[Id | None, Form(alias="class", examples=["7b"])] = None,
-    exercise: Annotated[Id | None, Form(examples=["unit-3"])] = None,
-    listener: Annotated[bool, Form(description="Add what a speech recogniser heard")] = False,
-    recorded_at: Annotated[Time | None, Form(description="The time of upload by default")] = None,
-    metadata: Annotated[
-        str | None,
-        Form(
-            max_length=MAX_METADATA_LENGTH, description="A JSON object", examples=['{"lesson": 4}']
-        ),
-    ] = None,
+    form: Annotated[UploadForm, File()],
     idempotency_key: Annotated[str | None, Header(max_length=255)] = None,
     wait: Wait = 0,
 ) -> Assessment:
     """Send a recording to be scored. A learner, class or exercise is created on first use."""
-    text = text if text and text.strip() else None
-    if listener and text is None:
-        raise Problem(422, "text_required", "`listener` needs the text that was read.")
-    upload = Upload(text, learner, class_id, exercise, listener, recorded_at, _object(metadata))
+    upload, audio = form.details(), form.audio
 
     def check_and_store() -> tables.Assessment:
-        if text is not None:
-            read_text(text)
+        if upload.text is not None:
+            read_text(upload.text)
         return submit(
             store,
             caller,
@@ -127,22 +101,3 @@ def _load(
         if hurry and assessment.state == "queued":
             queue.hurry(session, assessment_id)
         return assessment
-
-
-def _object(metadata: str | None) -> tables.Document | None:
-    if not metadata:
-        return None
-    with suppress(ValueError, RecursionError):
-        document = json.loads(metadata)
-        # Python reads NaN and half characters, which could never be written out again.
-        json.dumps(document, allow_nan=False, ensure_ascii=False).encode()
-        if isinstance(document, dict) and _depth(document) <= MAX_METADATA_DEPTH:
-            return document
-    detail = f"`metadata` should be a JSON object, at most {MAX_METADATA_DEPTH} levels deep."
-    raise Problem(422, "bad_metadata", detail)
-
-
-def _depth(value: Any) -> int:
-    if not isinstance(value, dict | list):
-        return 0
-    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)

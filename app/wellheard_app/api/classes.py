@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy.orm import Session
 
 from wellheard_app.api.dependencies import Admin, Db, Staff
 from wellheard_app.api.imports import Import, ImportedRow, RowsBody, describe_body
-from wellheard_app.api.schemas import Id, Label, Schema
+from wellheard_app.api.schemas import Id, Label, Schema, Strict
 from wellheard_app.store import classes, teachers
 from wellheard_app.store.access import Principal
 from wellheard_app.store.changes import next_change
@@ -18,7 +18,7 @@ MAX_ROSTER_ROWS = 5000
 router = APIRouter(prefix="/v1/classes", tags=["Classes"])
 
 
-class ClassChange(BaseModel):
+class ClassChange(Strict):
     name: Label | None = Field(None, examples=["Year 7, set B"])
 
 

@@ -9,15 +9,18 @@ from pydantic import BaseModel
 
 def answer_if_changed(request: Request, state: str, answer: Callable[[], BaseModel]) -> Response:
     """`state` changes whenever the answer would. The answer is built only if it is needed."""
+    return _tagged(request, state, lambda: answer().model_dump_json(by_alias=True))
+
+
+def with_etag(request: Request, answer: BaseModel) -> Response:
+    """The answer, or 304 if the caller has it already."""
+    body = answer.model_dump_json(by_alias=True)
+    return _tagged(request, body, lambda: body)
+
+
+def _tagged(request: Request, state: str, body: Callable[[], str]) -> Response:
     tag = f'"{hashlib.sha256(state.encode()).hexdigest()[:32]}"'
     headers = {"ETag": f"W/{tag}", "Cache-Control": "private, no-cache"}
     if tag in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
-    body = answer().model_dump_json(by_alias=True)
-    return Response(body, headers=headers, media_type="application/json")
-
-
-def with_etag(request: Request, answer: BaseModel, *, ignore: str | None = None) -> Response:
-    """The answer, or 304 if the caller has it already, give or take the field `ignore`."""
-    state = answer.model_dump_json(exclude={ignore} if ignore else None)
-    return answer_if_changed(request, state, lambda: answer)
+    return Response(body(), headers=headers, media_type="application/json")

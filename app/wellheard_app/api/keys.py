@@ -3,17 +3,17 @@
 from datetime import datetime
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from wellheard_app.api.dependencies import Db, allow
-from wellheard_app.api.schemas import Id, Label, Schema
+from wellheard_app.api.schemas import Id, Label, Schema, Strict
 from wellheard_app.store import keys
 from wellheard_app.store.tables import KeyRole
 
 router = APIRouter(prefix="/v1/admin/keys", tags=["Keys"], dependencies=[allow()])
 
 
-class KeyRequest(BaseModel):
+class KeyRequest(Strict):
     role: KeyRole = Field(examples=["app"])
     name: Label | None = Field(None, examples=["Reading app"])
     teacher: Id | None = Field(None, description="Whose key a teacher's key is", examples=[None])

@@ -7,30 +7,22 @@ from typing import Any
 from zipfile import ZipFile
 
 from pydantic_core import to_json
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from wellheard.audio import file_extension
 from wellheard_app.api.assessment_schemas import Assessment
-from wellheard_app.errors import Problem, not_found
-from wellheard_app.store import Store, tables
-from wellheard_app.store.access import (
-    Principal,
-    visible_assessments,
-    visible_classes,
-    visible_learners,
-)
+from wellheard_app.errors import Problem
+from wellheard_app.store import Store, learner_records
+from wellheard_app.store.access import Principal
 from wellheard_app.store.assessments import find_assessment
-from wellheard_app.store.tables import Annotation, Class, Enrolment, Learner, Rating
+from wellheard_app.store.tables import Document
 
 
 def learner_archive(store: Store, caller: Principal, learner_id: str) -> Iterator[bytes]:
     """Raises at once, and not part of the way through the answer, if there is no such learner."""
     with store.session() as session:
-        profile = _profile(session, caller, learner_id)
-        row = tables.Assessment
-        theirs = select(row.id).where(row.learner_id == learner_id, visible_assessments(caller))
-        ids = session.scalars(theirs.order_by(row.recorded_at)).all()
+        profile = learner_records.profile(session, caller, learner_id)
+        ids = learner_records.assessment_ids(session, caller, learner_id)
     return _zipped(store, caller, profile, ids)
 
 
@@ -50,7 +42,7 @@ class _Outbox(io.RawIOBase):
 
 
 def _zipped(
-    store: Store, caller: Principal, profile: dict[str, Any], ids: Sequence[str]
+    store: Store, caller: Principal, profile: Document, ids: Sequence[str]
 ) -> Iterator[bytes]:
     outbox = _Outbox()
     with ZipFile(outbox, "w") as archive:
@@ -72,27 +64,7 @@ def _zipped(
     yield outbox.take()
 
 
-def _profile(session: Session, caller: Principal, learner_id: str) -> dict[str, Any]:
-    columns = select(Learner.id, Learner.name, Learner.first_language, Learner.created_at)
-    found = session.execute(columns.where(Learner.id == learner_id, visible_learners(caller)))
-    if (learner := found.first()) is None:
-        raise not_found("learner")
-    classes = select(Class.id).join(Enrolment).where(Enrolment.learner_id == learner_id)
-    if caller.role == "teacher":
-        classes = classes.where(visible_classes(caller))
-    return {**learner._asdict(), "classes": session.scalars(classes).all()}
-
-
-def _record(session: Session, caller: Principal, assessment_id: str) -> dict[str, Any]:
-    assessment = find_assessment(session, caller, assessment_id, with_report=True)
-    ratings = select(Rating.score, Rating.rated_at).where(Rating.assessment_id == assessment_id)
-    if caller.role in ("admin", "teacher"):  # Who gave a rating is the rater's own data.
-        ratings = ratings.add_columns(Rating.rater)
-    annotation = session.execute(
-        select(Annotation.canonical, Annotation.perceived).filter_by(assessment_id=assessment_id)
-    ).first()
-    return {
-        **Assessment.model_validate(assessment).model_dump(mode="json", by_alias=True),
-        "ratings": [rating._asdict() for rating in session.execute(ratings)],
-        "annotation": annotation and annotation._asdict(),
-    }
+def _record(session: Session, caller: Principal, assessment_id: str) -> Document:
+    found = find_assessment(session, caller, assessment_id, with_report=True)
+    answer = Assessment.model_validate(found).model_dump(mode="json", by_alias=True)
+    return answer | learner_records.judgements(session, caller, assessment_id)

@@ -8,14 +8,13 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamily
 from prometheus_client.registry import Collector
-from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from wellheard_app.api.dependencies import Db, TheDoorbell
 from wellheard_app.api.schemas import Schema
 from wellheard_app.errors import try_later
+from wellheard_app.store import metrics
 from wellheard_app.store.health import live_workers
-from wellheard_app.store.tables import StageTime, Ticket, now
 
 router = APIRouter(tags=["Operation"])
 
@@ -51,29 +50,20 @@ class _Metrics(Collector):
         self._session = session
 
     def collect(self) -> Iterator[Metric]:
-        recordings = Ticket.assessment_id.is_not(None)
-        depth, seconds, oldest = self._session.execute(
-            select(func.count(), func.sum(Ticket.seconds), func.min(Ticket.queued_at)).where(
-                recordings
-            )
-        ).one()
-        jobs = self._session.scalar(select(func.count()).where(~recordings))
+        backlog = metrics.backlog(self._session)
         gauges = {
-            "queue_depth": ("Recordings that have no result yet", depth),
-            "queue_audio_seconds": ("Their total length", seconds),
-            "oldest_job_age_seconds": (
-                "How long the oldest of them has waited",
-                oldest and (now() - oldest).total_seconds(),
-            ),
-            "background_jobs": ("Unfinished retrainings, extractions and studies", jobs),
+            "queue_depth": ("Recordings that have no result yet", backlog.recordings),
+            "queue_audio_seconds": ("Their total length", backlog.audio_s),
+            "oldest_job_age_seconds": ("How long the oldest has waited", backlog.oldest_age_s),
+            "background_jobs": ("Unfinished retrainings, extractions and studies", backlog.jobs),
             "workers": ("Workers that are alive", live_workers(self._session)),
         }
         for name, (meaning, value) in gauges.items():
-            yield GaugeMetricFamily(f"wellheard_{name}", meaning, value or 0)
+            yield GaugeMetricFamily(f"wellheard_{name}", meaning, value)
 
         stages = SummaryMetricFamily(
             "wellheard_stage_seconds", "Time that recordings spent in each stage", labels=["stage"]
         )
-        for row in self._session.scalars(select(StageTime).order_by(StageTime.stage)):
+        for row in metrics.stage_times(self._session):
             stages.add_metric([row.stage], row.recordings, row.seconds)
         yield stages

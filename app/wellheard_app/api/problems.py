@@ -10,7 +10,8 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import exc as database
+from sqlalchemy.exc import DataError, IntegrityError, InternalError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -116,19 +117,19 @@ def _as_problem(error: BaseException) -> Problem:
             return Problem(error.status_code, code, detail, headers=error.headers)
         case ClientDisconnect():
             return Problem(400, "bad_request", "The connection closed before the body ended.")
-        case UnicodeEncodeError() | database.DataError():
+        case UnicodeEncodeError() | DataError():
             detail = "The request holds a character or a number that cannot be stored."
             return Problem(422, "invalid_request", detail)
-        case database.IntegrityError():
+        case IntegrityError():
             return Problem(409, "conflict", "Another request changed the same thing. Try again.")
-        case OSError() | database.OperationalError() | database.InternalError():
-            return _outage(error)
-        case database.TimeoutError():
+        case OSError() | OperationalError() | InternalError() | PoolTimeout():
             return _outage(error)
     return Problem(500, "internal_error", "Something went wrong. The server's log has the details.")
 
 
 def _invalid_request(error: RequestValidationError) -> Problem:
+    if isinstance(error.body, bytes):  # FastAPI parses a body only if it is declared as JSON.
+        return Problem(415, "unsupported_media_type", "Send `Content-Type: application/json`.")
     faults = []
     for fault in error.errors()[:MAX_FAULTS_NAMED]:
         place = ".".join(str(part) for part in fault["loc"][1:]) or fault["loc"][0]

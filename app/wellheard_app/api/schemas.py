@@ -39,6 +39,12 @@ Time = Annotated[datetime, AfterValidator(_plausible)]
 """Taken as UTC if it has no offset."""
 
 
+class Strict(BaseModel):
+    """A request. An unknown field is refused, since a misspelt one would otherwise be lost."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
 class Schema(BaseModel):
     """An answer. Its fields can be read from a row, and all of them are always present."""
 

@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 from typing import Annotated, Self
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
 from sqlalchemy.orm import Session
 
 from wellheard_app.api.dependencies import Anyone, Apps, Db, Staff
 from wellheard_app.api.gate import COOKIE, csrf_token
-from wellheard_app.api.schemas import Id, Label, Schema
+from wellheard_app.api.schemas import Id, Label, Schema, Strict
 from wellheard_app.errors import Problem
 from wellheard_app.store import keys, sign_ins, tables
 from wellheard_app.store.access import Principal, Role
@@ -22,7 +22,7 @@ router = APIRouter(prefix="/v1", tags=["Signing in"])
 Secret = Annotated[str, Field(max_length=200)]
 
 
-class Credentials(BaseModel):
+class Credentials(Strict):
     """A teacher's name and password, or an admin's or teacher's key."""
 
     teacher: Label | None = Field(None, examples=["ms-okafor"])
@@ -45,12 +45,12 @@ class Me(Schema):
     csrf_token: str | None = Field(description="With the cookie, send it as `X-CSRF-Token`")
 
 
-class PasswordChange(BaseModel):
+class PasswordChange(Strict):
     current: Secret
     new: Secret = Field(min_length=MIN_PASSWORD_LENGTH)
 
 
-class TokenRequest(BaseModel):
+class TokenRequest(Strict):
     learner: Id = Field(examples=["ana"])
     class_id: Id | None = Field(None, alias="class", description="Where its uploads go")
     expires_in_s: int = Field(900, ge=1, le=86_400)
@@ -117,7 +117,7 @@ def _identify(db: Session, given: Credentials) -> Principal:
     principal = keys.bearer_principal(db, given.key.strip())
     if principal is None:
         raise Problem(401, "bad_sign_in", "That key is unknown or revoked.")
-    if principal.role not in ("admin", "teacher"):
+    if not principal.is_staff:
         raise Problem(403, "wrong_role", "Only an admin's or a teacher's key can sign in.")
     return principal
 
@@ -134,6 +134,6 @@ def _describe(db: Session, principal: Principal, cookie: str | None) -> Me:
         name=name,
         teacher=principal.teacher_id,
         learner=principal.learner_id,
-        rater=rater_name(principal) if principal.role in ("admin", "teacher") else None,
+        rater=rater_name(principal) if principal.is_staff else None,
         csrf_token=cookie and csrf_token(cookie),
     )

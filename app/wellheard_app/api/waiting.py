@@ -3,15 +3,14 @@
 import asyncio
 import threading
 from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from fastapi.concurrency import run_in_threadpool
-from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
-from wellheard_app.store import Store, results
-from wellheard_app.store.tables import Ticket
+from wellheard_app.store import Store, assessments, results
 
 # An announcement can be lost, so one query now and then checks on all who wait.
 RECHECK_SECONDS = 1.0
@@ -73,10 +72,6 @@ class WaitingRoom:
             await asyncio.sleep(RECHECK_SECONDS)
             if awaited := set(self._waiting):
                 with suppress(SQLAlchemyError):
-                    for ended in awaited - await run_in_threadpool(self._unfinished, awaited):
+                    look = partial(assessments.unfinished, ids=awaited)
+                    for ended in awaited - await run_in_threadpool(self._store.read, look):
                         self._wake(ended)
-
-    def _unfinished(self, ids: Collection[str]) -> set[str | None]:
-        with self._store.session() as session:
-            queued = select(Ticket.assessment_id).where(Ticket.assessment_id.in_(ids))
-            return set(session.scalars(queued))

@@ -1,15 +1,21 @@
 """What the service keeps: tables in a database, and audio in a folder or a bucket."""
 
-from sqlalchemy.orm import sessionmaker
+from collections.abc import Callable
+from typing import TypeVar
+
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session, sessionmaker
 
 from wellheard.errors import WellheardError
 from wellheard_app.settings import Settings
 from wellheard_app.store.audio import AudioStore, FolderAudio, S3Audio
-from wellheard_app.store.database import connect, migrate
+from wellheard_app.store.database import connect, connect_for_reading, migrate
+
+Result = TypeVar("Result")
 
 
 class Store:
-    """`session()` is for reading; `transaction()` commits when its block ends."""
+    """`transaction()` commits when its block ends, and `session()` only when told to."""
 
     def __init__(self, settings: Settings) -> None:
         folder = settings.data_dir
@@ -19,12 +25,30 @@ class Store:
             message = f"Cannot use {folder} as WELLHEARD_DATA_DIR: {error.strerror}."
             raise WellheardError("bad_setting", message) from error
         self.settings = settings
-        self.engine = connect(settings.database_url or f"sqlite:///{folder / 'wellheard.db'}")
+        url = settings.database_url or f"sqlite:///{folder / 'wellheard.db'}"
+        self.engine = connect(url)
+        self._reader = connect_for_reading(url)
         self.session = sessionmaker(self.engine, expire_on_commit=False)
         self.transaction = self.session.begin
         self.audio: AudioStore = (
             S3Audio(settings.audio_url) if settings.audio_url else FolderAudio(folder / "audio")
         )
+
+    def read(self, work: Callable[[Session], Result]) -> Result:
+        """The quickest way to run queries. `work` must not write, and may be called twice."""
+        try:
+            with Session(self._reader) as session:
+                return work(session)
+        except DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+        # The connection had dropped, and SQLAlchemy has now discarded all that are as old.
+        with Session(self._reader) as session:
+            return work(session)
+
+    def close(self) -> None:
+        self.engine.dispose()
+        self._reader.dispose()
 
 
 def open_store(settings: Settings) -> Store:

@@ -6,14 +6,14 @@ strictly in order. Take a number before any other write: that lock then also ord
 others, and transactions cannot deadlock.
 """
 
-from sqlalchemy import func, select, update
+from sqlalchemy import ColumnElement, bindparam, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from wellheard_app.store.tables import ChangeCounter, Learner
+from wellheard_app.store.tables import Assessment, ChangeCounter, Deletion, Learner
 
 _ADVANCE = (
     update(ChangeCounter)
-    .values(value=ChangeCounter.value + 1)
+    .values(value=ChangeCounter.value + bindparam("count"))
     .returning(ChangeCounter.value)
     .execution_options(synchronize_session=False)
 )
@@ -24,9 +24,13 @@ _ADVANCE_IN_POSTGRES = _ADVANCE.returning(
 
 
 def next_change(session: Session) -> int:
+    return next_changes(session, 1)[0]
+
+
+def next_changes(session: Session, count: int) -> range:
     advance = _ADVANCE if session.get_bind().dialect.name == "sqlite" else _ADVANCE_IN_POSTGRES
-    change: int = session.scalars(advance).one()
-    return change
+    last = session.scalars(advance, {"count": count}).one()
+    return range(last - count + 1, last + 1)
 
 
 def last_change(session: Session) -> int:
@@ -36,3 +40,18 @@ def last_change(session: Session) -> int:
 def mark_learner(session: Session, learner_id: str | None, change: int) -> None:
     if learner_id is not None:
         session.execute(update(Learner).where(Learner.id == learner_id).values(change=change))
+
+
+def mark_assessments(session: Session, which: ColumnElement[bool]) -> None:
+    """Each gets a number of its own, so that a page of a poll can end at any of them."""
+    ids = session.scalars(select(Assessment.id).where(which)).all()
+    numbered = zip(ids, next_changes(session, len(ids)), strict=True)
+    session.execute(update(Assessment), [{"id": id_, "change": change} for id_, change in numbered])
+
+
+def note_deletions(session: Session, which: ColumnElement[bool]) -> None:
+    """Call it before these assessments are deleted, so that polls list them."""
+    owners = Assessment.key_id, Assessment.teacher_id, Assessment.learner_id, Assessment.class_id
+    if doomed := session.execute(select(Assessment.id, *owners).where(which)).mappings().all():
+        numbered = zip(doomed, next_changes(session, len(doomed)), strict=True)
+        session.execute(insert(Deletion), [{**row, "change": change} for row, change in numbered])

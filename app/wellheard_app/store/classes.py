@@ -1,7 +1,7 @@
 """Classes, and the learners in them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import (
@@ -19,18 +19,25 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Session
 
+from wellheard.scoring.regression import Regression
 from wellheard_app.errors import Problem, not_found
 from wellheard_app.store.access import (
+    AnyOf,
     Principal,
+    Role,
     visible_assessments,
     visible_classes,
     visible_learners,
 )
-from wellheard_app.store.changes import next_change
+from wellheard_app.store.changes import mark_assessments, next_change
 from wellheard_app.store.database import upsert
-from wellheard_app.store.tables import Assessment, Class, Enrolment, Learner, TeacherClass
+from wellheard_app.store.models import LIVE_DOCUMENT, live_from
+from wellheard_app.store.tables import Assessment, Class, Document, Enrolment, Learner, TeacherClass
 
 Member = Row[str, str | None, str | None, int]
+
+# As a join, Postgres would read every learner until there were several thousand.
+MEMBERS_CHANGE = select(Learner.change).where(Learner.id == Enrolment.learner_id).scalar_subquery()
 
 _MEMBERS = (
     select(Learner.id, Learner.name, Learner.first_language, Learner.change)
@@ -44,6 +51,7 @@ class ClassState(NamedTuple):
     name: str | None
     size: int
     last_change: int
+    live_model: Regression
 
 
 def list_classes(session: Session, principal: Principal) -> Sequence[Class]:
@@ -77,6 +85,7 @@ def delete_class(session: Session, principal: Principal, class_id: str) -> None:
     """Its learners stay, and so do its recordings, in no class."""
     change = next_change(session)
     found = find_class(session, principal, class_id)
+    mark_assessments(session, Assessment.class_id == class_id)
     recorded = select(Assessment.learner_id).where(Assessment.class_id == class_id)
     session.execute(update(Learner).where(Learner.id.in_(recorded)).values(change=change))
     session.delete(found)
@@ -84,27 +93,26 @@ def delete_class(session: Session, principal: Principal, class_id: str) -> None:
 
 def class_state(session: Session, principal: Principal, class_id: str) -> ClassState:
     """All that an idle poll reads. Any change to the class's summary changes one of these."""
-    query = _state_query(Principal(principal.role, teacher_id=principal.teacher_id))
-    if state := session.connection().execute(query, {"class_id": class_id}).first():
-        return ClassState(*state)
+    wanted = principal.parameters | {"class_id": class_id}
+    if state := session.connection().execute(_state_query(principal.role), wanted).first():
+        name, size, last_change, model = state
+        return ClassState(name, size, last_change, live_from(model))
     raise not_found("class")
 
 
-# Building the query costs several times what running it does.
-@lru_cache(maxsize=1024)
-def _state_query(principal: Principal) -> Select[str | None, int, int]:
-    # As a join, Postgres would read every learner until there were several thousand.
-    change = select(Learner.change).where(Learner.id == Enrolment.learner_id).scalar_subquery()
+@cache
+def _state_query(role: Role) -> Select[str | None, int, int, Document]:
+    last_change = func.coalesce(func.max(MEMBERS_CHANGE), 0)
     return (
-        select(Class.name, func.count(Enrolment.learner_id), func.coalesce(func.max(change), 0))
+        select(Class.name, func.count(Enrolment.learner_id), last_change, LIVE_DOCUMENT)
         .outerjoin_from(Class, Enrolment)
-        .where(Class.id == bindparam("class_id"), visible_classes(principal))
+        .where(Class.id == bindparam("class_id"), visible_classes(AnyOf(role)))
         .group_by(Class.id)
     )
 
 
 def members(session: Session, class_id: str) -> Sequence[Member]:
-    return session.execute(_MEMBERS, {"class_id": class_id}).all()
+    return session.connection().execute(_MEMBERS, {"class_id": class_id}).all()
 
 
 def recorded_for(*class_ids: str) -> ColumnElement[bool]:
@@ -119,6 +127,16 @@ def find_learner(session: Session, principal: Principal, learner_id: str) -> Lea
     if learner := session.scalar(wanted):
         return learner
     raise not_found("learner")
+
+
+def update_learner(
+    session: Session, principal: Principal, learner_id: str, details: Mapping[str, str | None]
+) -> None:
+    change = next_change(session)
+    named = Learner.id == find_learner(session, principal, learner_id).id
+    session.execute(
+        update(Learner).where(named).values(**details, change=change, known_to_staff=True)
+    )
 
 
 def classes_of(session: Session, principal: Principal, learner_id: str) -> Sequence[str]:
@@ -144,11 +162,11 @@ def enrol(
     insert = upsert(session, Learner)
     details = {
         column: func.coalesce(insert.excluded[column], Learner.__table__.c[column])
-        for column in ("name", "first_language", "change")
+        for column in ("name", "first_language", "change", "known_to_staff")
     }
     session.connection().execute(
         insert.on_conflict_do_update(index_elements=[Learner.id], set_=details),
-        [{**learner, "change": change} for learner in learners],
+        [{**learner, "change": change, "known_to_staff": True} for learner in learners],
     )
     session.connection().execute(
         upsert(session, Enrolment).on_conflict_do_nothing(),

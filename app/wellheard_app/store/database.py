@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from filelock import FileLock
+from pydantic_core import from_json
 from sqlalchemy import Connection, Engine, create_engine, event, func, inspect, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -19,16 +20,30 @@ MIGRATION_LOCK = 0x57454C4C
 
 
 def connect(url: str) -> Engine:
+    """For transactions. A connection to Postgres is tested each time that it is taken."""
+    return _engine(url, max_overflow=10, pool_pre_ping=not url.startswith("sqlite"))
+
+
+def connect_for_reading(url: str) -> Engine:
+    """For `Store.read`: no test of the connection, no BEGIN and no ROLLBACK.
+
+    Each would be a round trip, and psycopg forgets its prepared statements at a ROLLBACK. Nothing
+    is lost by it, since within a transaction too each query sees the latest commits.
+    """
+    return _engine(url, max_overflow=0, isolation_level="AUTOCOMMIT")
+
+
+def _engine(url: str, **options: Any) -> Engine:
     is_sqlite = url.startswith("sqlite")
     try:
         engine = create_engine(
             url,
             connect_args={"timeout": 30} if is_sqlite else {"connect_timeout": 5},
             pool_size=10,
-            max_overflow=20,
-            pool_pre_ping=not is_sqlite,
             hide_parameters=True,
             json_serializer=partial(json.dumps, separators=(",", ":")),
+            json_deserializer=from_json,
+            **options,
         )
     except (ArgumentError, ValueError):
         raise WellheardError("bad_setting", "WELLHEARD_DATABASE_URL is not a valid URL.") from None

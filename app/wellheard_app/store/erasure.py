@@ -7,14 +7,14 @@ the note stays until the audio has really gone.
 from contextlib import suppress
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, exists, insert, literal, select, update
+from sqlalchemy import ColumnElement, delete, exists, insert, literal, or_, select, update
 from sqlalchemy.orm import Session
 
 from wellheard_app.errors import not_found
-from wellheard_app.store import Store
+from wellheard_app.store import Store, models, studies
 from wellheard_app.store.access import Principal, visible_assessments, visible_learners
 from wellheard_app.store.assessments import find_assessment
-from wellheard_app.store.changes import mark_learner, next_change
+from wellheard_app.store.changes import mark_assessments, mark_learner, next_change, note_deletions
 from wellheard_app.store.tables import (
     Assessment,
     Heartbeat,
@@ -38,7 +38,7 @@ def erase_assessment(store: Store, principal: Principal, assessment_id: str) -> 
 
 
 def erase_learner(store: Store, principal: Principal, learner_id: str) -> None:
-    """An app erases what it submitted; the learner stays only if others submitted more."""
+    """An app erases what it submitted, and the learner only if nobody else knows of them."""
     named = Learner.id == learner_id
     theirs = Assessment.learner_id == learner_id
     tokens = (Token.learner_id == learner_id) & (Token.key_id == principal.key_id)
@@ -49,7 +49,9 @@ def erase_learner(store: Store, principal: Principal, learner_id: str) -> None:
             raise not_found("learner")
         _erase(session, theirs & visible_assessments(principal))
         session.execute(delete(Token).where(tokens))
-        session.execute(delete(Learner).where(named, ~exists().where(theirs)))
+        if principal.role == "admin" or not _is_known_to_others(session, learner_id):
+            session.execute(delete(Learner).where(named))
+            models.forget_retrainings_naming(session, learner_id)
         mark_learner(session, learner_id, change)
     _leave_no_trace(store)
 
@@ -65,6 +67,15 @@ def tidy(store: Store) -> None:
         session.execute(delete(Heartbeat).where(Heartbeat.alive_until < now()))
 
 
+def _is_known_to_others(session: Session, learner_id: str) -> bool:
+    in_use = or_(
+        Learner.known_to_staff,
+        exists().where(Assessment.learner_id == learner_id),
+        exists().where(Token.learner_id == learner_id, Token.expires_at > now()),
+    )
+    return session.scalars(select(in_use).where(Learner.id == learner_id)).one()
+
+
 def _leave_no_trace(store: Store) -> None:
     with suppress(OSError):  # The notes of loose audio remain, and `tidy` tries again.
         _remove_loose_audio(store)
@@ -75,6 +86,8 @@ def _leave_no_trace(store: Store) -> None:
 
 
 def _erase(session: Session, which: ColumnElement[bool]) -> None:
+    studies.withdraw(session, which)
+    note_deletions(session, which)
     _loosen_audio(session, which)
     session.execute(delete(Assessment).where(which).execution_options(synchronize_session=False))
 
@@ -94,6 +107,7 @@ def _expire_audio(store: Store, retention: timedelta) -> bool:
         if not (ids := session.scalars(old.limit(BATCH)).all()):
             return False
         next_change(session)
+        mark_assessments(session, Assessment.id.in_(ids))
         _loosen_audio(session, Assessment.id.in_(ids))
         session.execute(update(Assessment).where(Assessment.id.in_(ids)).values(audio_kept=False))
     return True

@@ -3,19 +3,33 @@
 import hashlib
 import secrets
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Row, bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from wellheard_app.errors import not_found
-from wellheard_app.store.access import Principal
+from wellheard_app.store.access import Principal, Role
 from wellheard_app.store.changes import next_change
 from wellheard_app.store.database import upsert
 from wellheard_app.store.tables import Key, KeyRole, Teacher, Token, new_id, now
 
-_LIVE_KEYS = select(Key.id, Key.role, Key.teacher_id).where(Key.revoked_at.is_(None))
-_KEY_BY_HASH = _LIVE_KEYS.where(Key.hash == bindparam("hash"))
+_KEY = select(Key.role, Key.id, Key.teacher_id).where(
+    Key.hash == bindparam("hash"),
+    Key.revoked_at.is_(None),
+    # A teacher's key dies with the teacher, as their sign-ins do.
+    or_(Key.role != "teacher", Key.teacher_id.is_not(None)),
+)
+_TOKEN = (
+    select(Key.role, Token.key_id, Token.teacher_id, Token.learner_id, Token.class_id)
+    .outerjoin_from(Token, Key)
+    .where(
+        Token.hash == bindparam("hash"),
+        Token.kind == bindparam("kind"),
+        Token.expires_at > bindparam("now"),
+        Key.revoked_at.is_(None),
+    )
+)
 
 
 def new_secret(prefix: str) -> str:
@@ -75,36 +89,23 @@ def _find_key(session: Session, key_id: str) -> Key:
 
 def bearer_principal(session: Session, secret: str) -> Principal | None:
     """The holder of a key or of a learner's token."""
-    if key := session.execute(_KEY_BY_HASH, {"hash": hash_secret(secret)}).first():
-        return _holder(*key)
-    token = _live_token(session, secret)
-    if token and token.kind == "learner" and _minter(session, token):
-        return Principal("learner", token.key_id, None, token.learner_id, token.class_id)
+    if key := session.connection().execute(_KEY, {"hash": hash_secret(secret)}).first():
+        return Principal(key.role, key.id, key.teacher_id)
+    if token := _live_token(session, "learner", secret):
+        return Principal(
+            "learner", token.key_id, learner_id=token.learner_id, class_id=token.class_id
+        )
     return None
 
 
 def cookie_principal(session: Session, secret: str) -> Principal | None:
-    """Whoever signed in, with a key or as a teacher."""
-    token = _live_token(session, secret)
-    if token is None or token.kind != "sign_in":
-        return None
-    if token.key_id is None:
-        return Principal("teacher", teacher_id=token.teacher_id, sign_in=token.hash)
-    holder = _minter(session, token)
-    return holder and replace(holder, sign_in=token.hash)
+    """Whoever signed in: with a key, or else with a teacher's password."""
+    if token := _live_token(session, "sign_in", secret):
+        role: Role = token.role or "teacher"
+        return Principal(role, token.key_id, token.teacher_id, sign_in=hash_secret(secret))
+    return None
 
 
-def _live_token(session: Session, secret: str) -> Token | None:
-    token = session.get(Token, hash_secret(secret))
-    return token if token and token.expires_at > now() else None
-
-
-def _minter(session: Session, token: Token) -> Principal | None:
-    key = session.execute(_LIVE_KEYS.where(Key.id == token.key_id)).first()
-    return _holder(*key) if key else None
-
-
-def _holder(key_id: str, role: KeyRole, teacher_id: str | None) -> Principal | None:
-    if role == "teacher" and teacher_id is None:
-        return None  # The teacher has been deleted.
-    return Principal(role, key_id, teacher_id)
+def _live_token(session: Session, kind: str, secret: str) -> Row[*tuple[Any, ...]] | None:
+    wanted = {"hash": hash_secret(secret), "kind": kind, "now": now()}
+    return session.connection().execute(_TOKEN, wanted).first()

@@ -87,6 +87,8 @@ class Learner(Table):
     created_at: Mapped[Now]
     change: Mapped[int] = mapped_column(BigInteger, default=0)
     """The number of the last change to the learner or to their results."""
+    known_to_staff: Mapped[bool] = mapped_column(default=False)
+    """Whether a teacher or an admin has named them. If so, no app can delete this row."""
 
 
 class Class(Table):
@@ -184,6 +186,20 @@ class Assessment(Table):
     text: Mapped[str | None]
     caller_metadata: Mapped[Document | None]
     report: Mapped[Document | None] = mapped_column(deferred=True)
+
+
+class Deletion(Table):
+    """What is left of a deleted assessment: its id, and who should hear of it when they poll."""
+
+    __tablename__ = "deletions"
+    __table_args__ = (Index(None, "key_id", "change"),)
+
+    change: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
+    id: Mapped[str]
+    key_id: Mapped[str | None] = mapped_column(link("keys.id"))
+    teacher_id: Mapped[str | None] = mapped_column(link("teachers.id"))
+    learner_id: Mapped[str | None] = mapped_column(link("learners.id"), index=True)
+    class_id: Mapped[str | None] = mapped_column(link("classes.id"))
 
 
 class Rating(Table):

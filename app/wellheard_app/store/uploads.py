@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from typing import BinaryIO
 
-from sqlalchemy import delete, literal, select
+from sqlalchemy import delete, literal, select, update
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session, undefer
 
@@ -143,6 +143,9 @@ def _admit(session: Session, principal: Principal, upload: Upload, change: int) 
         # A token that was checked just before its learner was deleted must not bring them back.
         if _insert_new(session, Learner, id=upload.learner_id) and principal.role == "learner":
             raise Problem(401, "bad_key", "This token's learner has been deleted.")
+        if principal.is_staff:
+            named = update(Learner).where(Learner.id == upload.learner_id)
+            session.execute(named.values(known_to_staff=True))
         enrolment = {"class_id": upload.class_id, "learner_id": upload.learner_id}
         if upload.class_id and _insert_new(session, Enrolment, **enrolment):
             mark_learner(session, upload.learner_id, change)

@@ -47,6 +47,7 @@ def upgrade() -> None:
         sa.Column("first_language", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("change", sa.BigInteger(), nullable=False),
+        sa.Column("known_to_staff", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_learners")),
     )
     op.create_table(
@@ -249,6 +250,38 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_assessments_recorded_at"), "assessments", ["recorded_at"], unique=False
     )
+    op.create_table(
+        "deletions",
+        sa.Column("change", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("key_id", sa.Text(), nullable=True),
+        sa.Column("teacher_id", sa.Text(), nullable=True),
+        sa.Column("learner_id", sa.Text(), nullable=True),
+        sa.Column("class_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["class_id"], ["classes.id"], name=op.f("fk_deletions_class_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["key_id"], ["keys.id"], name=op.f("fk_deletions_key_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["learner_id"],
+            ["learners.id"],
+            name=op.f("fk_deletions_learner_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["teacher_id"],
+            ["teachers.id"],
+            name=op.f("fk_deletions_teacher_id"),
+            ondelete="SET NULL",
+        ),
+        sa.PrimaryKeyConstraint("change", name=op.f("pk_deletions")),
+    )
+    op.create_index(
+        op.f("ix_deletions_key_id_change"), "deletions", ["key_id", "change"], unique=False
+    )
+    op.create_index(op.f("ix_deletions_learner_id"), "deletions", ["learner_id"], unique=False)
     op.create_table(
         "tokens",
         sa.Column("hash", sa.Text(), nullable=False),

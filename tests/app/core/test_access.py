@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.app.in_process import SCORED, upload
-from wellheard_app.api.gate import MAX_JSON_BYTES
+from wellheard_app.api.body_limits import MAX_JSON_BYTES
 
 
 def call(service, path, headers, chunks):

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.app.core.examples import curl_a_learners_recording, examples, run, shell
+from tests.app.core.examples import ROOT, curl_a_learners_recording, examples, run, shell
 from tests.app.in_process import tone, upload
 from tests.app.servers import PATIENCE_S, program, require
 
@@ -33,6 +33,7 @@ def browser_page():
     require("chromium")
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
+        flags += ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
         yield playwright.chromium.launch(executable_path=program("chromium"), args=flags).new_page()
 
 
@@ -42,8 +43,17 @@ def test_curl_gets_the_librarys_report_and_a_poll_lists_it(reader, assessor, cli
     assert answer["score"] == pytest.approx(expected.comprehensibility.score, abs=0.1)
     assert [word["text"] for word in answer["report"]["words"]] == [w.text for w in expected.words]
 
-    (poll,) = examples("api.md", "List and poll")
-    assert answer["id"] in [item["id"] for item in json.loads(shell(poll, *reader))["items"]]
+    listing, mirror = examples("api.md", "List and poll")
+    assert answer["id"] in [item["id"] for item in json.loads(shell(listing, *reader))["items"]]
+    assert answer["id"] in run([sys.executable, "-c", mirror], *reader).split()
+
+
+def test_no_example_is_left_out():
+    headings = ["Send a recording", "From Python, with safe retries", "From a browser or a phone"]
+    headings += ["Generate a client", "List and poll"]
+    found = [len(examples("api.md", heading)) for heading in headings]
+    assert found == [2, 1, 2, 2, 2]
+    assert (ROOT / "docs" / "api.md").read_text().count("```") == 2 * sum(found)
 
 
 def test_a_real_learners_recording(corpora, reader):
@@ -73,11 +83,19 @@ def test_a_page_on_another_origin_with_a_learners_token(live, reader, browser_pa
         browser_page.goto(origin)
         browser_page.add_script_tag(content=script)
         answer = browser_page.evaluate(
-            "async given => assess(...given, await (await fetch('sentence.opus')).blob())",
-            [live.url, token],
+            "async given => assess(...given, await record(1.5))", [live.url, token]
+        )
+        played_s = browser_page.evaluate(
+            """async given => {
+                const sound = await player(...given);
+                await new Promise((loaded) => (sound.onloadedmetadata = loaded));
+                return sound.duration;
+            }""",
+            [live.url, token, answer["id"]],
         )
         site.shutdown()
     assert (answer["learner"], answer["class"], answer["state"]) == ("ana", "7b", "done")
+    assert played_s == pytest.approx(answer["duration_s"], abs=0.01)
 
 
 def test_the_openapi_page_needs_no_other_host(live, browser_page):

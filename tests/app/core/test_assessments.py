@@ -59,6 +59,7 @@ def test_a_bad_upload_is_refused_by_cause_and_leaves_nothing(service):
         ({"learner": "a\0b"}, 422, "invalid_request"),
         ({"text": "I think\0so"}, 422, "invalid_request"),
         ({"recorded_at": "0001-01-01T00:00:00+05:00"}, 422, "invalid_request"),
+        ({"learner_id": "ana"}, 422, "invalid_request"),
         ({"wait": "nan"}, 422, "invalid_request"),
     ]:
         response = upload(service.admin, **fields)
@@ -66,6 +67,25 @@ def test_a_bad_upload_is_refused_by_cause_and_leaves_nothing(service):
         assert response.headers["Content-Type"] == "application/problem+json"
     assert listed(service.admin)["items"] == []
     assert service.stored_audio() == []
+
+
+def test_a_blank_field_is_no_field(sqlite_service):
+    fields = ["text", "learner", "class", "exercise", "listener", "recorded_at", "metadata"]
+    answer = upload(sqlite_service.admin, **dict.fromkeys(fields, "")).json()
+    assert [name for name in fields if answer[name]] == ["recorded_at"]
+
+
+def test_a_slip_in_a_request_is_named(sqlite_service):
+    api = sqlite_service.admin
+    for response, named in [
+        (api.post("/v1/assessments", files={"audio": (None, "a.wav")}), "audio=@FILE"),
+        (api.post("/v1/assessments", content=tone()), "audio"),
+        (api.get("/v1/assessments?clas=7b"), "clas"),
+        (api.post("/v1/tokens", json={"learner": "ana", "expires_in": 60}), "expires_in"),
+        (api.post("/v1/tokens", content='{"learner": "ana"}'), "Content-Type"),
+    ]:
+        assert response.is_client_error
+        assert named in response.json()["detail"]
 
 
 def test_a_retry_with_the_same_key_gets_the_same_assessment(service):

@@ -11,8 +11,8 @@ from tests.app.servers import Deployment, require
 from wellheard.audio import MAX_BYTES
 from wellheard.phones.text import MAX_CHARACTERS
 from wellheard_app.api.assessment_list import MAX_PAGE_SIZE
-from wellheard_app.api.assessments import MAX_METADATA_LENGTH
-from wellheard_app.api.gate import MAX_CSV_BYTES, MAX_JSON_BYTES
+from wellheard_app.api.body_limits import MAX_CSV_BYTES, MAX_JSON_BYTES
+from wellheard_app.api.upload_form import MAX_METADATA_LENGTH
 
 HEADROOM = 200 << 20
 

@@ -10,6 +10,7 @@ from wellheard_app.store import assessments, erasure, queue
 from wellheard_app.store.tables import (
     Annotation,
     Assessment,
+    Deletion,
     LooseAudio,
     Rating,
     SoundCounts,
@@ -17,7 +18,7 @@ from wellheard_app.store.tables import (
     now,
 )
 
-NOT_ABOUT_LEARNERS = {"keys", "classes", "change_counter"}
+NOT_ABOUT_LEARNERS = {"keys", "classes", "change_counter", "deletions"}
 
 
 def add_with_everything(service, client=None, **fields):
@@ -28,6 +29,15 @@ def add_with_everything(service, client=None, **fields):
         counts = {"cells": b"", "word_count": 3, "word_errors": 0}
         session.add(SoundCounts(assessment_id=found, source="human", **counts))
     return found
+
+
+def token_for(service, app, learner):
+    return service.client(app.post("/v1/tokens", json={"learner": learner}).json()["token"])
+
+
+def export(client, learner="ana"):
+    archive = ZipFile(io.BytesIO(client.get(f"/v1/learners/{learner}/export").content))
+    return {name: archive.read(name) for name in archive.namelist()}
 
 
 def tables_in_use(service):
@@ -50,7 +60,7 @@ def test_deleting_an_assessment_leaves_only_its_learner(service):
 def test_deleting_a_learner_leaves_nothing_even_with_a_job_in_flight(service):
     app = service.as_role("app")
     add_with_everything(service, app, learner="ana/lopez", class_id="7b")
-    token = service.client(app.post("/v1/tokens", json={"learner": "ana/lopez"}).json()["token"])
+    token = token_for(service, app, "ana/lopez")
     upload(token)
     with service.store.transaction() as session:
         (in_flight,) = queue.claim(session, "test", 1, 600)
@@ -63,6 +73,8 @@ def test_deleting_a_learner_leaves_nothing_even_with_a_job_in_flight(service):
     assert service.stored_audio() == []
     assert not service.data_holds("secret garden")
     assert not service.data_holds("ana/lopez")
+    with service.store.session() as session:
+        assert set(session.scalars(select(Deletion.learner_id))) == {None}
 
 
 def test_an_app_deletes_only_what_it_submitted(service):
@@ -75,11 +87,54 @@ def test_an_app_deletes_only_what_it_submitted(service):
     assert service.admin.get(f"/v1/assessments/{others}").status_code == 200
 
 
-def test_an_export_holds_all_that_the_caller_may_see(service):
-    def export(client):
-        archive = ZipFile(io.BytesIO(client.get("/v1/learners/ana/export").content))
-        return {name: archive.read(name) for name in archive.namelist()}
+def test_an_app_cannot_delete_a_learner_whom_someone_else_knows(service):
+    app, other_app, teacher = (service.as_role(role) for role in ["app", "app", "teacher"])
+    service.add(SCORED, app, learner="renamed", class_id="8a")
+    service.admin.patch("/v1/learners/renamed", json={"name": "Ren"})
+    teacher.delete(f"/v1/assessments/{service.add(SCORED, teacher, learner='met', class_id='7b')}")
+    teacher.post("/v1/classes/7b/roster", json=[{"learner": "listed"}])
+    others_token = token_for(service, other_app, "signed-in")
 
+    for learner in ["renamed", "met", "listed", "signed-in"]:
+        own_token = token_for(service, app, learner)
+        assert app.delete(f"/v1/learners/{learner}").status_code == 204
+        assert own_token.get("/v1/me").status_code == 401
+        assert service.admin.get(f"/v1/learners/{learner}").status_code == 200
+    assert service.stored_audio() == []
+    assert teacher.get("/v1/classes/7b/summary").json()["members"] == ["listed", "met"]
+    assert others_token.get("/v1/me").status_code == 200
+    assert service.admin.delete("/v1/learners/listed").status_code == 204
+    assert service.admin.get("/v1/learners/listed").status_code == 404
+
+
+def test_naming_a_learner_tells_an_app_nothing_about_them(service):
+    """Every route answers alike for a learner with a full record and for one who is new."""
+    add_with_everything(service, learner="ana", class_id="7b", exercise="story")
+    service.admin.patch("/v1/learners/ana", json={"name": "Ana Souza", "first_language": "Tupi"})
+    app = service.as_role("app")
+    paths = service.anonymous.get("/openapi.json").json()["paths"]
+
+    def all_that_it_reads(learner):
+        token = token_for(service, app, learner)
+        service.add(SCORED, token)
+        answers = {}
+        for name, client in [("app", app), ("token", token)]:
+            answers[name, "export"] = export(client, learner)["learner.json"].decode()
+            answers[name, "listed"] = str(
+                len(client.get("/v1/assessments", params={"learner": learner}).json()["items"])
+            )
+            for path in paths:
+                if "{learner_id}" in path and "get" in paths[path] and "export" not in path:
+                    answers[name, path] = client.get(path.format(learner_id=learner)).text
+        answers["me"] = token.get("/v1/me").text
+        return {asked: said.replace(f'"{learner}"', "") for asked, said in answers.items()}
+
+    assert all_that_it_reads("ana") == all_that_it_reads("nobody-yet")
+    profile = json.loads(export(service.admin)["learner.json"])
+    assert (profile["name"], profile["classes"]) == ("Ana Souza", ["7b"])
+
+
+def test_an_export_holds_all_that_the_caller_may_see(service):
     app = service.as_role("app")
     found = add_with_everything(service, app, learner="ana", class_id="7b")
     others = service.add(SCORED, learner="ana")
@@ -88,7 +143,6 @@ def test_an_export_holds_all_that_the_caller_may_see(service):
     files = export(app)
     assert set(files) == {"learner.json", f"assessments/{found}.json", f"assessments/{found}.wav"}
     assert files[f"assessments/{found}.wav"] == tone()
-    assert json.loads(files["learner.json"])["classes"] == ["7b"]
     record = json.loads(files[f"assessments/{found}.json"])
     assert record["report"] == SCORED.model_dump(mode="json")
     assert record["annotation"]["perceived"] == "M AA"

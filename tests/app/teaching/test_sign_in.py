@@ -57,7 +57,7 @@ def test_another_sites_form_cannot_sign_a_browser_in(sqlite_service):
     body = f'{{"key": "{sqlite_service.new_key("admin")}"}}'
     for headers in ({"Content-Type": "text/plain"}, {}):
         response = sqlite_service.client().post("/v1/session", content=body, headers=headers)
-        assert response.status_code == 422
+        assert response.status_code == 415
 
 
 def test_the_cookie_is_secure_behind_https(sqlite_service):
