@@ -115,8 +115,9 @@ def _container(file: BinaryIO) -> InputContainer:
         "protocol_whitelist": "none",
         # Or FFmpeg spends longer searching plain samples for a hidden format than decoding them.
         "max_probe_packets": "1",
-        "ignore_length": str(int(ignore_length)),
     }
+    if ignore_length:
+        options["ignore_length"] = "1"
     file.seek(0)
     try:
         # One pixel at most: FFmpeg would otherwise decode pictures just to describe a video.
@@ -126,7 +127,6 @@ def _container(file: BinaryIO) -> InputContainer:
             mode="r",
             container_options=options,
             options={"max_pixels": "1"},
-            metadata_errors="ignore",
         )
     except av.FFmpegError as error:
         raise AudioError(

@@ -145,6 +145,13 @@ def test_a_tag_after_the_sound_is_not_heard(speech, tag):
     assert np.array_equal(decode(wav(speech) + tag), speech)
 
 
+def test_a_title_that_is_not_utf_8_does_no_harm(speech):
+    title = b"INFOINAM" + struct.pack("<I", 4) + "Zoë\0".encode("cp1252")
+    file = wav(speech)
+    titled = file[:12] + b"LIST" + struct.pack("<I", len(title)) + title + file[12:]
+    assert np.array_equal(decode(titled), speech)
+
+
 @pytest.mark.parametrize("rate", [SAMPLE_RATE, 16_001])
 @pytest.mark.parametrize("freak", [np.nan, np.inf, 1e30])
 def test_a_freak_float_spoils_only_its_moment(speech, freak, rate):
