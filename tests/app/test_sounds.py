@@ -89,6 +89,16 @@ def test_counts_are_deleted_with_their_recording(sqlite_service, what):
     assert admin.post(f"/v1/assessments/{recording}/annotations", json=LABELS).status_code == 404
 
 
+def test_a_shared_problem_names_the_worst_first_and_is_somebodys(sqlite_service):
+    add, once = sqlite_service.add, {("vision", "ZH"): "SH"}
+    for learner, clean_readings in {"ana": 3, "bo": 0, "cy": 1}.items():
+        add(sample_report(f"{TEXT} vision", S_FOR_TH | once), learner=learner, class_id="7b")
+        for _ in range(clean_readings):
+            add(sample_report(TEXT), learner=learner, class_id="7b")
+    (problem,) = sqlite_service.admin.get("/v1/classes/7b/sounds").json()["weakest"]
+    assert (problem["phone"], problem["learners"]) == ("TH", ["bo", "cy", "ana"])
+
+
 def test_a_classs_shared_problems_and_groups(service):
     faults = {"ana": S_FOR_TH, "bo": S_FOR_TH, "cy": S_FOR_TH, "di": B_FOR_V, "ed": B_FOR_V}
     for learner, own in (faults | {"flo": {}}).items():

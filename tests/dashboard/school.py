@@ -38,12 +38,11 @@ class School(Deployment):
                 change=next_change(session),
                 finished_at=now(),
                 duration_s=seconds,
-                text=report.transcript,
                 score=report.comprehensibility and report.comprehensibility.score,
                 measures=report.measures,
                 extractor=report.extractor,
                 report=report.model_dump(mode="json"),
-                **columns,
+                **{"text": report.transcript} | columns,
             )
             session.add(assessment)
             session.flush()

@@ -55,6 +55,18 @@ def test_the_class_page_puts_the_weakest_first_and_updates_by_itself(page, schoo
     expect(page.get_by_role("alert")).to_be_hidden()
 
 
+def test_a_trend_is_a_change_beyond_the_learners_own_swings(page, school):
+    low, high = reports_weakest_first(30)[::29]
+    histories = {"rising": [low] * 4 + [high] * 4, "swinging": [low, high, low, high, low, high]}
+    school.add_class("trends", dict.fromkeys(histories))
+    for learner, reports in histories.items():
+        for report in reports:
+            school.add(report, learner_id=learner, class_id="trends")
+    visit(page, "classes", "trends")
+    expect(page.get_by_role("row", name="rising").locator(".trend")).to_contain_text("+")
+    expect(page.get_by_role("row", name="swinging").locator(".trend")).to_have_text("Steady")
+
+
 def test_learners_with_like_errors_are_grouped(page, school):
     text = "Three red things run through thick reeds " * 3
     confusions = {"th": ("TH", "S"), "r": ("R", "L")}

@@ -78,9 +78,10 @@ def test_reports_with_parts_missing(page, school):
     button(page, "bugs: Mispronounced").click()
     expect(page.locator(".word-detail")).to_contain_text("was dropped")
 
-    silent = school.add(Report.unscorable("no_speech", "No speech was heard."))
+    silent = school.add(Report.unscorable("no_speech", "No speech was heard."), text="Hello there.")
     visit(page, "recordings", silent)
     expect(page.get_by_role("alert")).to_have_text("No speech was heard.")
+    expect(card(page, "Not scored")).to_contain_text("The text was: “Hello there.”")
     button(page, "Delete").click()
     answer(page, "Delete for good")
     expect(page).to_have_url(re.compile("#/record$"))

@@ -1,10 +1,11 @@
 """Which sounds a learner or a class confuses, and people's annotations of a recording."""
 
+from collections import defaultdict
 from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy import ColumnElement
 
 from wellheard.phones.inventory import IPA
@@ -12,7 +13,7 @@ from wellheard.sensitivity.counts import LABELS, UNNAMED, Counts, Source, Tally,
 from wellheard.sensitivity.rates import PhoneRate, weakest_sounds
 from wellheard.sensitivity.results import Cluster
 from wellheard_app.api.dependencies import Admin, Anyone, Db, Staff
-from wellheard_app.api.schemas import Id, Schema, Time
+from wellheard_app.api.schemas import Id, Schema, Strict, Time
 from wellheard_app.errors import not_found
 from wellheard_app.store import sounds, tables
 from wellheard_app.store.access import visible_assessments
@@ -28,7 +29,7 @@ FEWEST_ERRORS_TO_GROUP = 5
 router = APIRouter(prefix="/v1", tags=["Sounds"])
 
 
-class SoundsQuery(BaseModel):
+class SoundsQuery(Strict):
     source: Source = Field(
         "wellheard", description="Wellheard's own phone errors, the recogniser's, or annotations"
     )
@@ -50,7 +51,7 @@ class LearnerSounds(Schema):
 
 
 class SharedProblem(PhoneRate):
-    learners: list[str] = Field(description="Those who have it among their own weakest sounds")
+    learners: list[str] = Field(description="Those with it among their weakest, worst first")
 
 
 class ClassSounds(Schema):
@@ -61,7 +62,7 @@ class ClassSounds(Schema):
     groups: list[Cluster] = Field(description="Empty unless learners' errors really differ")
 
 
-class AnnotationRequest(BaseModel):
+class AnnotationRequest(Strict):
     canonical: str = Field(max_length=MAX_ANNOTATION_CHARACTERS, examples=["TH IH NG K"])
     perceived: str = Field(max_length=MAX_ANNOTATION_CHARACTERS, examples=["S IH NG sil"])
 
@@ -146,15 +147,17 @@ def _tallies(
 
 
 def _shared_problems(counts: dict[str, Counts]) -> list[SharedProblem]:
-    own_weakest = {
-        learner: {sound.phone for sound in weakest_sounds(own)} for learner, own in counts.items()
-    }
+    """A rare sound that a few learners each missed once is nobody's problem, and is left out."""
+    own_weakest = [
+        (learner, sound) for learner, own in counts.items() for sound in weakest_sounds(own)
+    ]
+    sufferers = defaultdict(list)
+    for learner, sound in sorted(own_weakest, key=lambda pair: pair[1].recognition_interval[1]):
+        sufferers[sound.phone].append(learner)
     return [
-        SharedProblem(
-            **dict(sound),
-            learners=[learner for learner, own in own_weakest.items() if sound.phone in own],
-        )
+        SharedProblem(**dict(sound), learners=sufferers[sound.phone])
         for sound in weakest_sounds(sum(counts.values(), Tally().counts))
+        if sound.phone in sufferers
     ]
 
 

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from wellheard.report import Report
 from wellheard.sensitivity.annotations import tally_annotation
-from wellheard.sensitivity.counts import Counts, Source, Tally, tally_listener, tally_report
+from wellheard.sensitivity.counts import Source, Tally, tally_listener, tally_report
 from wellheard_app.store.tables import Annotation, Assessment, SoundCounts, now
 
 
@@ -68,7 +68,7 @@ def recorded(
 
 
 def tallies_by_learner(
-    session: Session, *conditions: ColumnElement[bool], source: Source = "wellheard"
+    session: Session, *conditions: ColumnElement[bool], source: Source
 ) -> dict[str, list[Tally]]:
     """One tally for each assessment that meets the conditions and has counts from the source."""
     query = (
@@ -86,10 +86,3 @@ def tallies_by_learner(
         if learner is not None:
             tallies[learner].append(Tally(cells, word_count, word_errors))
     return dict(tallies)
-
-
-def counts_by_learner(
-    session: Session, *conditions: ColumnElement[bool], source: Source = "wellheard"
-) -> dict[str, Counts]:
-    tallies = tallies_by_learner(session, *conditions, source=source)
-    return {learner: Tally.total(own).counts for learner, own in tallies.items()}

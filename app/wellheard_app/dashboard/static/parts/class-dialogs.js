@@ -5,9 +5,7 @@ import { h } from "../core/dom.js";
 import { nameOf } from "../core/format.js";
 import { go, links } from "../core/navigation.js";
 import { ask, askToChange } from "./dialogs.js";
-import { csvField, field, typed } from "./forms.js";
-
-export const LABEL = { maxlength: 100, autocomplete: "off" };
+import { LABEL, csvField, field, typed } from "./forms.js";
 
 export function createClass() {
   ask({
@@ -62,7 +60,7 @@ export function importRoster(schoolClass) {
   askToChange({
     title: `Import a roster into ${nameOf(schoolClass)}`,
     content: [
-      h("p", "Save your spreadsheet as CSV, with these headings. Only the first is required."),
+      h("p", "Save it as “CSV UTF-8”, with these headings. Only the first is required."),
       h("pre", "learner,name,first_language\n1042,Ana,Portuguese"),
       csvField("Roster file", "Learners are added or updated. Nobody is removed."),
     ],

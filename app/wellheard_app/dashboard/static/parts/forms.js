@@ -4,6 +4,9 @@ import { fill, h } from "../core/dom.js";
 import { icon } from "./icons.js";
 import { errorNotice } from "./layout.js";
 
+/** The attributes of a field that takes an id or a name. */
+export const LABEL = { maxlength: 100, autocomplete: "off" };
+
 let fieldsMade = 0;
 
 /** `style` is "primary", "quiet" or "danger". `about` tells like buttons in a table apart. */

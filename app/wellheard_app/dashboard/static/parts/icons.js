@@ -4,7 +4,6 @@ const PATHS = {
   check: "M5 12.5l4.5 4.5L19 7.5",
   down: "M7 7l10 10M17 9v8H9",
   download: "M12 4v11M7.5 10.5L12 15l4.5-4.5M5 19.5h14",
-  flat: "M5 12h14M14 7l5 5-5 5",
   headphones:
     "M4 16v-3a8 8 0 0 1 16 0v3M4 15h3.5v5H5a1 1 0 0 1-1-1zM20 15h-3.5v5H19a1 1 0 0 0 1-1z",
   info: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 11v5.5M12 7.5v.1",

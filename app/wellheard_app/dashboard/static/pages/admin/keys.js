@@ -1,9 +1,8 @@
 import { get, post, remove, url } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { day, nameOf } from "../../core/format.js";
-import { LABEL } from "../../parts/class-dialogs.js";
 import { ask, askToChange, showSecret } from "../../parts/dialogs.js";
-import { button, field, labelled, select, typed } from "../../parts/forms.js";
+import { LABEL, button, field, labelled, select, typed } from "../../parts/forms.js";
 import { card } from "../../parts/layout.js";
 import { rowButtons, table, twoLines } from "../../parts/table.js";
 

@@ -80,7 +80,7 @@ function importRatings() {
     content: [
       h(
         "p",
-        "Save your spreadsheet as CSV, with these headings. A class’s exported CSV lists each recording’s id under “assessment”.",
+        "Save your spreadsheet as “CSV UTF-8”, with these headings. You can start from a class’s exported CSV: add the last two columns, and leave both empty where nobody has rated.",
       ),
       h("pre", "assessment,rater,score\n5f2b7c9e0a1d4e6f8b3c2a10,rater-1,6"),
       csvField(

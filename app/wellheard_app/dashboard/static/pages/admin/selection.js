@@ -2,8 +2,7 @@
 
 import { h } from "../../core/dom.js";
 import { byName, nameOf } from "../../core/format.js";
-import { LABEL } from "../../parts/class-dialogs.js";
-import { checkboxes, field, typed } from "../../parts/forms.js";
+import { LABEL, checkboxes, field, typed } from "../../parts/forms.js";
 
 export function selectionFields(classes) {
   const choices = classes.toSorted(byName).map((each) => [each.id, nameOf(each)]);

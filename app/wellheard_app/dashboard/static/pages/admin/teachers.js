@@ -1,9 +1,8 @@
 import { get, patch, post, remove, url } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { byName, nameOf } from "../../core/format.js";
-import { LABEL } from "../../parts/class-dialogs.js";
 import { askToChange, showSecret } from "../../parts/dialogs.js";
-import { button, checkboxes, field, typed } from "../../parts/forms.js";
+import { LABEL, button, checkboxes, field, typed } from "../../parts/forms.js";
 import { card, emptyState } from "../../parts/layout.js";
 import { rowButtons, table, twoLines } from "../../parts/table.js";
 

@@ -1,7 +1,7 @@
 // Each learner's latest score, trend and weakest sounds, in the order that the teacher chooses.
 
 import { h, refill, svg } from "../../core/dom.js";
-import { byName, day, fixed, mean, nameOf, signed } from "../../core/format.js";
+import { byName, day, fixed, nameOf, signed } from "../../core/format.js";
 import { measureLabel } from "../../core/glossary.js";
 import { links } from "../../core/navigation.js";
 import { scoreWithBand } from "../../parts/bands.js";
@@ -9,9 +9,8 @@ import { share, stretched, through } from "../../parts/chart.js";
 import { icon } from "../../parts/icons.js";
 import { soundChip } from "../../parts/sounds.js";
 import { table, twoLines } from "../../parts/table.js";
+import { recentAverage, trendDirection } from "./standing.js";
 
-// One recording's score wanders by about this much, so a smaller change is called steady.
-const NOTABLE_TREND = 0.5;
 // A sparkline spans at least this many points, so that a steady learner's line looks steady.
 const SPARKLINE_SPAN = 4;
 
@@ -22,16 +21,6 @@ const COLUMNS = [
   { label: "Trend", cell: trend, compare: lowestFirst((each) => each.trend) },
   { label: "To work on", cell: weaknesses, kind: "wide" },
 ];
-
-export function recentAverage({ recent_scores }) {
-  return recent_scores.length ? mean(recent_scores) : null;
-}
-
-export function trendDirection({ trend }) {
-  if (trend === null) return null;
-  if (Math.abs(Number(trend.toFixed(1))) < NOTABLE_TREND) return "flat";
-  return trend > 0 ? "up" : "down";
-}
 
 export function learnerTable() {
   const element = h("div.learner-table");

@@ -5,7 +5,7 @@ import { count, fixed, mean } from "../../core/format.js";
 import { links } from "../../core/navigation.js";
 import { BANDS, bandOf } from "../../parts/bands.js";
 import { figures, notice } from "../../parts/layout.js";
-import { recentAverage, trendDirection } from "./learner-table.js";
+import { recentAverage, trendDirection } from "./standing.js";
 
 export function overview(learners) {
   const averages = learners.map(recentAverage).filter((average) => average !== null);

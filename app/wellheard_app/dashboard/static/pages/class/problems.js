@@ -7,11 +7,16 @@ import { card } from "../../parts/layout.js";
 import { describeConfusion, weakSoundList } from "../../parts/sounds.js";
 
 const CONFUSIONS_SHOWN = 3;
+const LEARNERS_NAMED = 5;
 
 export function sharedProblemsCard({ weakest, recordings }, names) {
-  const whoHasIt = (rate) =>
-    rate.learners.length > 0 &&
-    h("p.hint", "Hardest for ", learnerLinks(rate.learners, names, rate.phone));
+  const whoHasIt = ({ learners, phone }) =>
+    h(
+      "p.hint",
+      "Hardest for ",
+      learnerLinks(learners.slice(0, LEARNERS_NAMED), names, phone),
+      learners.length > LEARNERS_NAMED && ` and ${learners.length - LEARNERS_NAMED} more`,
+    );
   const nothing = recordings
     ? "No sound gives the whole class trouble so far."
     : "Once learners have recorded, the sounds that they miss most appear here.";

@@ -3,8 +3,7 @@
 import { get, url } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { byName, nameOf } from "../../core/format.js";
-import { LABEL } from "../../parts/class-dialogs.js";
-import { field, labelled, options, select } from "../../parts/forms.js";
+import { LABEL, field, labelled, options, select } from "../../parts/forms.js";
 import { errorNotice } from "../../parts/layout.js";
 
 // Kept from one recording to the next, for a teacher who is going round the class.

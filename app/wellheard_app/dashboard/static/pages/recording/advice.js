@@ -5,7 +5,7 @@ import { card, emptyState } from "../../parts/layout.js";
 export function adviceCard({ advice, words }, openWord) {
   const title = "What to work on";
   if (!advice.length) {
-    const text = "Nothing in this recording needs practice. Try a longer or harder text next.";
+    const text = "Nothing here stands out enough to practise. Try a longer or harder text next.";
     return card({ title }, emptyState({ picture: "check", title: "Well said", text }));
   }
   const example = (position) =>

@@ -54,10 +54,13 @@ function body(assessment, signal) {
     return status;
   }
   const player = createPlayer(assessment, signal);
-  const refusal = whyNotScored(assessment);
-  if (refusal) return card({ title: "Not scored" }, notice("trouble", refusal), player.controls);
-
   const { report, text } = assessment;
+  const refusal = whyNotScored(assessment);
+  if (refusal) {
+    const about = text && `The text was: “${text}”`;
+    return card({ title: "Not scored", about }, notice("trouble", refusal), player.controls);
+  }
+
   const words = wordExplorer(report.words, player);
   const about = text
     ? "Choose a word to hear it and see its sounds."
