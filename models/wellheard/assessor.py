@@ -13,9 +13,9 @@ import numpy as np
 from wellheard.acoustics.encoder import load_scoring_encoder
 from wellheard.acoustics.hearing import Hearing, hear
 from wellheard.acoustics.runtime import choose_device, one_thread, splitting_when_full
-from wellheard.acoustics.speech import Samples, Speech, isolate_speech
+from wellheard.acoustics.speech import Speech, isolate_speech
 from wellheard.acoustics.transcriber import Transcriber, Transcription
-from wellheard.audio import SAMPLE_RATE, Source, decode
+from wellheard.audio import SAMPLE_RATE, Source, Waveform, decode
 from wellheard.errors import TextError, WellheardError
 from wellheard.examiner import Script, examine, refuse
 from wellheard.measures.smile import Smile
@@ -45,7 +45,7 @@ class _Recording:
     script: Script | None
     duration_s: float
     speech: Speech
-    for_listener: Samples | None
+    for_listener: Waveform | None
 
 
 class Assessor:

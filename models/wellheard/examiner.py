@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from wellheard.acoustics.hearing import Hearing
 from wellheard.acoustics.transcriber import Transcription
-from wellheard.phones.text import TextWord, read_transcript
-from wellheard.reading import Reading
+from wellheard.phones.text import TextWord
+from wellheard.reading import Reading, Transcript
 from wellheard.report import Report
 from wellheard.scoring import refusal
 from wellheard.scoring.regression import Regression
@@ -33,29 +34,20 @@ def examine(
     if reason := refusal.sound_refusal(hearing, posteriorgram):
         return refuse(reason, duration_s)
 
-    if script:
-        reading = Reading.of(hearing, posteriorgram, script.words, scripted=True)
-        if reading.text_match >= models.least_text_match:
-            return write_report(reading, models, regression, script.typed, duration_s)
+    report = partial(write_report, models=models, regression=regression, duration_s=duration_s)
+    if not script:
+        transcript = Transcript.of(hearing, posteriorgram, transcribe())
+        if reason := refusal.transcript_refusal(transcript):
+            return refuse(reason, duration_s)
+        return report(transcript.reading, transcript=transcript.text)
 
-    transcriptions = transcribe()
-    transcript = " ".join(window.text for window in transcriptions).strip()
-    words = read_transcript(transcript)
-    reading = Reading.of(hearing, posteriorgram, words, scripted=False)
-    if refusal.is_another_language(transcriptions, reading):
-        return refuse("not_english", duration_s)
-    if script:
-        return refuse("off_script", duration_s)
-    if reading.is_empty or all(map(reading.is_filler, reading.text)):
-        return refuse("no_speech", duration_s)
-    if len(reading.text) < len(words):
-        transcript = " ".join(_punctuated(word) for word in reading.text)
-    return write_report(reading, models, regression, transcript, duration_s)
+    reading = Reading.of(hearing, posteriorgram, script.words, scripted=True)
+    if reading.text_match < refusal.SURE_TEXT_MATCH:
+        transcript = Transcript.of(hearing, posteriorgram, transcribe())
+        if reason := refusal.script_refusal(reading, transcript):
+            return refuse(reason, duration_s)
+    return report(reading, transcript=script.typed)
 
 
 def refuse(reason: str, duration_s: float) -> Report:
     return Report.unscorable(reason, refusal.MESSAGES[reason], duration_s)
-
-
-def _punctuated(word: TextWord) -> str:
-    return word.text + ("." if word.ends_sentence else "," if word.ends_clause else "")

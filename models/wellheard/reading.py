@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wellheard.acoustics.hearing import Hearing
 from wellheard.acoustics.posteriorgram import Posteriorgram
+from wellheard.acoustics.transcriber import Transcription
 from wellheard.phones.alignment import Alignment, align
 from wellheard.phones.inventory import SILENCE
-from wellheard.phones.text import TextWord
+from wellheard.phones.text import TextWord, read_transcript
 
 FILLERS = frozenset({"um", "umm", "uh", "uhm", "er", "erm", "ah", "eh", "hmm", "mm"})
 
@@ -48,6 +50,14 @@ class Reading:
         return float(explained * np.maximum.reduceat(fits, starts).mean())
 
     @property
+    def word_count(self) -> int:
+        """How many words were said. A number such as "365" is several."""
+        said = zip(self.text, self.alignment.words, strict=True)
+        words = [word for word, found in said if found.edges and not self.is_filler(word)]
+        spelt_out = " ".join(word.readings[0] if word.readings else "?" for word in words)
+        return len(spelt_out.replace("-", " ").split())
+
+    @property
     def is_empty(self) -> bool:
         return not (self.alignment.spoken and self.posteriorgram.is_speech.any())
 
@@ -70,3 +80,27 @@ class Reading:
             text = [word for word, found in zip(text, alignment.words, strict=True) if found.edges]
             alignment = Alignment(alignment.spoken, alignment.insertions)
         return cls(hearing, posteriorgram, text, alignment, scripted)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """What Whisper wrote, less any word that cannot be found in the speech."""
+
+    text: str
+    reading: Reading
+    english_probability: float
+
+    @classmethod
+    def of(
+        cls, hearing: Hearing, posteriorgram: Posteriorgram, windows: Sequence[Transcription]
+    ) -> "Transcript":
+        text = " ".join(window.text for window in windows).strip()
+        words = read_transcript(text)
+        reading = Reading.of(hearing, posteriorgram, words, scripted=False)
+        if len(reading.text) < len(words):
+            text = " ".join(map(_punctuated, reading.text))
+        return cls(text, reading, median(window.english_probability for window in windows))
+
+
+def _punctuated(word: TextWord) -> str:
+    return word.text + ("." if word.ends_sentence else "," if word.ends_clause else "")

@@ -65,6 +65,13 @@ def test_one_word_gets_phone_scores_and_no_comprehensibility(assessor, clip):
     assert report.scores.accuracy > 75
 
 
+def test_a_compound_counts_as_the_words_that_it_is_said_in(assessor, clip):
+    path, text = clip("kitchen")
+    joined = assessor.assess(path, text.replace(" ", "-"))
+    assert len(joined.words) == 1
+    assert joined.comprehensibility.score >= 8
+
+
 @pytest.mark.parametrize("name", ["british-car", "british-dance"])
 def test_a_british_voice_is_at_the_top(assessor, clip, name):
     report = assessor.assess(*clip(name))
@@ -181,7 +188,7 @@ def test_a_report_is_repeatable_and_ignores_its_batch(assessor, clip):
         assert dict(batched.scores) == pytest.approx(dict(alone.scores), abs=1)
 
 
-@pytest.mark.parametrize("number_format", ["float32", "bfloat16"])
+@pytest.mark.parametrize("number_format", ["float32", "float16"])
 def test_another_machines_number_format_scores_within_a_tenth(
     assessor, clip, monkeypatch, number_format
 ):

@@ -36,3 +36,12 @@ def test_improving_a_measure_never_lowers_the_score(measures, name, gain):
 def test_measures_from_another_extractor_are_refused():
     with pytest.raises(ModelError, match="0-other"):
         default_regression().apply(dict.fromkeys(MEASURES, 1.0), "0-other")
+
+
+def test_more_speech_narrows_the_interval():
+    regression = default_regression()
+    typical = {term.measure: term.mean for term in regression.terms}
+    (low, high), (longer_low, longer_high) = (
+        regression.apply(typical, regression.extractor, words).interval for words in (5, 50)
+    )
+    assert low < longer_low < longer_high < high

@@ -56,3 +56,12 @@ def test_a_model_saved_in_half_precision_shards_transcribes(published, clips, tm
 def test_another_kind_of_model_is_refused():
     with pytest.raises(ModelError, match="not a Whisper model"):
         Transcriber(DEFAULT_LISTENER, CPU)
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed"), [(" It's a café, for £3.", True), ("王得", False), (" Привет", False)]
+)
+def test_a_transcript_is_in_the_latin_script(assessor, text, allowed):
+    transcriber = assessor._transcriber()
+    tokens = transcriber.tokenizer.encode(text, add_special_tokens=False).ids
+    assert bool(transcriber._other_scripts()[tokens].any()) != allowed

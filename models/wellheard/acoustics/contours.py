@@ -4,8 +4,8 @@ import numpy as np
 import parselmouth
 from numpy.typing import NDArray
 
-from wellheard.acoustics.speech import FRAME_S, FRAME_SAMPLES, Samples
-from wellheard.audio import SAMPLE_RATE
+from wellheard.acoustics.speech import FRAME_S, FRAME_SAMPLES
+from wellheard.audio import SAMPLE_RATE, Waveform
 
 Contour = NDArray[np.float32]
 
@@ -18,7 +18,7 @@ INTENSITY_FLOOR_HZ = 50
 PADDING_FRAMES = 4
 
 
-def track_contours(window: Samples) -> tuple[Contour, Contour]:
+def track_contours(window: Waveform) -> tuple[Contour, Contour]:
     """For each frame, the pitch in hertz (0 where there is no voice) and intensity in decibels."""
     padded = np.pad(window, PADDING_FRAMES * FRAME_SAMPLES).astype(np.float64)
     sound = parselmouth.Sound(padded, SAMPLE_RATE, start_time=-PADDING_FRAMES * FRAME_S)

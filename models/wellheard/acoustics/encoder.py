@@ -9,9 +9,9 @@ from torch import Tensor, nn
 
 from wellheard.acoustics.posteriorgram import ENCODER_WIDTH
 from wellheard.acoustics.precision import Precision, accelerate
-from wellheard.acoustics.speech import FRAME_SAMPLES, Samples
+from wellheard.acoustics.speech import FRAME_SAMPLES
 from wellheard.acoustics.whisper import Checkpoint, EncoderLayer, Table
-from wellheard.audio import SAMPLE_RATE
+from wellheard.audio import SAMPLE_RATE, Waveform
 from wellheard.errors import ModelError
 from wellheard.weights import DEFAULT_WHISPER
 
@@ -42,7 +42,7 @@ class Encoder(nn.Module):
         self.mel_filters = nn.Buffer(_mel_filters(config["num_mel_bins"]))
         self.fft_window = nn.Buffer(torch.hann_window(FFT_SAMPLES))
 
-    def forward(self, windows: Sequence[Samples]) -> Tensor:
+    def forward(self, windows: Sequence[Waveform]) -> Tensor:
         """Frames by window, time and width, padded to the longest window."""
         mels = [self._log_mel(window) for window in windows]
         padded = nn.utils.rnn.pad_sequence(mels, batch_first=True)
@@ -59,7 +59,7 @@ class Encoder(nn.Module):
 
     @torch.inference_mode()
     def encode(
-        self, windows: Sequence[Samples], dtype: torch.dtype = torch.float32
+        self, windows: Sequence[Waveform], dtype: torch.dtype = torch.float32
     ) -> list[Tensor]:
         """Each window's frames, without padding."""
         encoded: dict[int, Tensor] = {}
@@ -69,7 +69,7 @@ class Encoder(nn.Module):
                 encoded[index] = row[: len(windows[index]) // FRAME_SAMPLES].to(dtype)
         return [encoded[index] for index in range(len(windows))]
 
-    def _log_mel(self, window: Samples) -> Tensor:
+    def _log_mel(self, window: Waveform) -> Tensor:
         samples = torch.from_numpy(window).to(self.fft_window.device)
         spectrum = torch.stft(
             samples, FFT_SAMPLES, FRAME_SAMPLES // 2, window=self.fft_window, return_complex=True
@@ -107,7 +107,7 @@ def load_scoring_encoder(
     return accelerate(Encoder(checkpoint, SCORING_LAYERS), device, precision)
 
 
-def batches_by_length(windows: Sequence[Samples], device: torch.device) -> Iterator[list[int]]:
+def batches_by_length(windows: Sequence[Waveform], device: torch.device) -> Iterator[list[int]]:
     """Positions of windows of like length: many for a GPU, and what fits its cache for a CPU."""
     budget_samples = SAMPLE_RATE * (600 if device.type == "cuda" else 8)
     batch: list[int] = []

@@ -6,19 +6,16 @@ from typing import Literal, TypeVar
 import torch
 from torch import Tensor, nn
 
-Precision = Literal["float32", "float16", "bfloat16", "int8"]
+Precision = Literal["float32", "float16", "int8"]
 Module = TypeVar("Module", bound=nn.Module)
 
 
 def fastest_precision(device: torch.device) -> Precision:
     if device.type == "cuda":
         return "float16"
-    instructions = torch.backends.cpu.get_cpu_capability()
-    if device.type != "cpu" or instructions not in ("AVX2", "AVX512"):
-        return "float32"
-    if instructions == "AVX512" and torch.cpu._is_avx512_bf16_supported():
-        return "bfloat16"
-    return "int8"
+    # Where a CPU has bfloat16 too, int8 is still faster.
+    has_int8_kernels = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    return "int8" if device.type == "cpu" and has_int8_kernels else "float32"
 
 
 def accelerate(module: Module, device: torch.device, precision: Precision | None = None) -> Module:
@@ -30,26 +27,22 @@ def accelerate(module: Module, device: torch.device, precision: Precision | None
     module.to(device, torch.float32).eval().requires_grad_(False)
     if precision == "float32":
         return module
+    faster = Int8Linear if precision == "int8" else HalfLinear
     for parent in list(module.modules()):
         for name, layer in parent.named_children():
             if isinstance(layer, nn.Linear):
-                fast = (
-                    Int8Linear(layer)
-                    if precision == "int8"
-                    else HalfLinear(layer, getattr(torch, precision))
-                )
-                setattr(parent, name, fast)
+                setattr(parent, name, faster(layer))
     return module
 
 
 class HalfLinear(nn.Module):
-    def __init__(self, layer: nn.Linear, dtype: torch.dtype) -> None:
+    def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        self.weight = layer.weight.to(dtype)
-        self.bias = None if layer.bias is None else layer.bias.to(dtype)
+        self.weight = layer.weight.half()
+        self.bias = None if layer.bias is None else layer.bias.half()
 
     def forward(self, rows: Tensor) -> Tensor:
-        return nn.functional.linear(rows.to(self.weight.dtype), self.weight, self.bias).float()
+        return nn.functional.linear(rows.half(), self.weight, self.bias).float()
 
 
 class Int8Linear(nn.Module):
@@ -74,4 +67,4 @@ class Int8Linear(nn.Module):
         product: Tensor = torch.ops.quantized.linear_dynamic(
             (rows - low).div_(span), self.packed, reduce_range=True
         )
-        return product.mul_(span).addcmul_(low, self.row_sums).add_(self.bias)
+        return torch.addcmul(self.bias, product, span, out=product).addcmul_(low, self.row_sums)

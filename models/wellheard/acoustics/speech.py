@@ -11,9 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from wellheard.audio import SAMPLE_RATE
-
-Samples = NDArray[np.float32]
+from wellheard.audio import SAMPLE_RATE, Waveform
 
 FRAME_S = 0.02
 FRAME_SAMPLES = round(FRAME_S * SAMPLE_RATE)
@@ -33,7 +31,7 @@ EMPTY_DBFS = -90
 
 @dataclass(frozen=True)
 class Speech:
-    samples: Samples
+    samples: Waveform
     """The frames that were kept, end to end."""
     frame_starts_s: NDArray[np.float64]
     """Where each of those frames began in the recording."""
@@ -41,14 +39,14 @@ class Speech:
     """The first frame of each window, then the number of frames."""
 
     @property
-    def windows(self) -> list[Samples]:
+    def windows(self) -> list[Waveform]:
         return [
             self.samples[start * FRAME_SAMPLES : end * FRAME_SAMPLES]
             for start, end in pairwise(self.window_edges)
         ]
 
 
-def isolate_speech(samples: Samples, longest_window: int = LONGEST_WINDOW_FRAMES) -> Speech | None:
+def isolate_speech(samples: Waveform, longest_window: int = LONGEST_WINDOW_FRAMES) -> Speech | None:
     """The parts of a recording that may be speech, or None if it is silent."""
     frames = samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
     if len(frames) < CLICK_FRAMES:

@@ -18,9 +18,8 @@ from wellheard.acoustics.decoder import Context, Decoder
 from wellheard.acoustics.encoder import Encoder
 from wellheard.acoustics.precision import Precision, accelerate
 from wellheard.acoustics.pretrained import opening
-from wellheard.acoustics.speech import Samples
 from wellheard.acoustics.whisper import Checkpoint
-from wellheard.audio import SAMPLE_RATE
+from wellheard.audio import SAMPLE_RATE, Waveform
 
 # With less silence than this after the speech, Whisper writes it down again and again.
 TRAILING_SILENCE_S = 6.0
@@ -28,7 +27,7 @@ MAX_TOKENS_PER_S = 8
 WINDOWS_AT_ONCE = {"cpu": 6, "cuda": 64}
 LOOP_REPEATS = 4
 LONGEST_LOOP_TOKENS = 12
-LATIN_SCRIPT = re.compile(r"[ -~£€À-ſ‘’“”–—…]*")
+LATIN_SCRIPT = re.compile(r"[ -~£€À-ſ–—…]*")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Transcriber:
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             config = json.loads((folder / "generation_config.json").read_bytes())
             self.end: int = config["eos_token_id"]
-            self.barred = self._not_english().to(device)
+            self.barred = self._other_scripts().to(device)
             self.barred[[token for token in config["suppress_tokens"] if token < self.end]] = True
             # A model for English alone has no languages, and no tasks.
             self.languages: dict[str, int] = config.get("lang_to_id", {})
@@ -55,7 +54,7 @@ class Transcriber:
             if self.languages:
                 self.prompt[1:1] = self.languages["<|en|>"], config["task_to_id"]["transcribe"]
 
-    def transcribe(self, windows: Sequence[Samples]) -> list[Transcription]:
+    def transcribe(self, windows: Sequence[Waveform]) -> list[Transcription]:
         size = WINDOWS_AT_ONCE.get(self.device.type, 1)
         return [
             transcription
@@ -64,7 +63,7 @@ class Transcriber:
         ]
 
     @torch.inference_mode()
-    def _transcribe_together(self, windows: Sequence[Samples]) -> list[Transcription]:
+    def _transcribe_together(self, windows: Sequence[Waveform]) -> list[Transcription]:
         context = self._listen(windows)
         limits = [round(len(window) / SAMPLE_RATE * MAX_TOKENS_PER_S) + 4 for window in windows]
         written: list[list[int]] = [[] for _ in windows]
@@ -93,7 +92,7 @@ class Transcriber:
             for ids, probability in zip(written, english, strict=True)
         ]
 
-    def _listen(self, windows: Sequence[Samples]) -> Context:
+    def _listen(self, windows: Sequence[Waveform]) -> Context:
         silence = round(TRAILING_SILENCE_S * SAMPLE_RATE)
         encoded = self.encoder.encode([np.pad(window, (0, silence)) for window in windows])
         frames = torch.nn.utils.rnn.pad_sequence(encoded, batch_first=True)
@@ -106,7 +105,7 @@ class Transcriber:
         logits: Tensor = self.decoder.to_vocabulary(states)[:, : self.end + 1]
         return logits.masked_fill(self.barred, -torch.inf).argmax(dim=1)
 
-    def _not_english(self) -> Tensor:
+    def _other_scripts(self) -> Tensor:
         """Which tokens are in other scripts, in which Whisper would write down a strong accent."""
         spellings = self.tokenizer.decode_batch([[token] for token in range(self.end + 1)])
         return torch.tensor([not LATIN_SCRIPT.fullmatch(spelling) for spelling in spellings])

@@ -6,8 +6,7 @@ weight is fitted to it.
 
 import numpy as np
 
-from wellheard.acoustics.speech import Samples
-from wellheard.audio import SAMPLE_RATE
+from wellheard.audio import SAMPLE_RATE, Waveform
 from wellheard.errors import ModelError
 from wellheard.measures.catalogue import Measures
 
@@ -25,7 +24,7 @@ class Smile:
             raise ModelError("missing_extra", message) from error
         self._emobase = opensmile.Smile(opensmile.FeatureSet.emobase)
 
-    def measures(self, samples: Samples) -> Measures:
+    def measures(self, samples: Waveform) -> Measures:
         """Both depend on gain, so give it speech that has been brought to one level."""
         clipped = np.clip(samples, -LARGEST_SAMPLE, LARGEST_SAMPLE)
         table = self._emobase.process_signal(clipped, SAMPLE_RATE)

@@ -1,5 +1,6 @@
 """Names the speech that the text does not account for: added sounds, fillers and repeats."""
 
+from bisect import bisect
 from itertools import groupby
 from typing import NamedTuple
 
@@ -56,7 +57,19 @@ def added_phones(reading: Reading, word: AlignedWord, phones: list[Phone]) -> li
     return merged
 
 
-def added_words(reading: Reading, span: tuple[int, int], place: int) -> list[Word]:
+def with_added_words(reading: Reading, words: list[Word]) -> list[Word]:
+    """The text's words, with any other speech straight after the spoken word that it follows."""
+    places = [place for place, word in enumerate(reading.alignment.words) if word.edges]
+    starts = [word.edges[0] for word in reading.alignment.spoken]
+    merged = list(words)
+    for span in reversed(reading.alignment.insertions):
+        before = bisect(starts, span[0])
+        place = places[before - 1] + 1 if before else 0
+        merged[place:place] = _added_words(reading, span, place)
+    return merged
+
+
+def _added_words(reading: Reading, span: tuple[int, int], place: int) -> list[Word]:
     """What was said in a span of frames that comes before word number `place` of the text."""
     if repeats := _repeats(reading, span, place):
         return repeats

@@ -1,21 +1,20 @@
 """Decides when a recording should get no score, and tells the learner why."""
 
-from collections.abc import Sequence
-
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from wellheard.acoustics.hearing import Hearing
 from wellheard.acoustics.posteriorgram import Posteriorgram
 from wellheard.acoustics.speech import FRAME_S
-from wellheard.acoustics.transcriber import Transcription
-from wellheard.phones.inventory import SILENCE
-from wellheard.reading import Reading
+from wellheard.phones.inventory import SILENCE, without_stress
+from wellheard.reading import Reading, Transcript
 
 MESSAGES = {
     "no_speech": "We could not hear any speech. Check your microphone and try again.",
     "too_noisy": "There is too much noise to hear you well. Try again in a quieter place.",
     "not_english": "This does not sound like English. Please try again in English.",
-    "off_script": "This does not sound like the text. Please read the text as it is written.",
+    "off_script": "We could not match this to the text. Check that it is the right text, "
+    "and try again a little more slowly.",
 }
 
 FEWEST_SPEECH_FRAMES = 5
@@ -26,6 +25,9 @@ LEAST_CONTRAST_DB = 8.0
 LEAST_ENGLISH_PROBABILITY = 0.01
 LEAST_ENGLISH_EVIDENCE_PER_S = 0.002
 ENOUGH_SPEECH_S = 15
+# About 2% of learners' readings match their text less than this, and are checked with Whisper.
+SURE_TEXT_MATCH = 0.27
+LEAST_SCRIPT_EVIDENCE = 0.055
 
 
 def sound_refusal(hearing: Hearing, posteriorgram: Posteriorgram) -> str | None:
@@ -39,12 +41,34 @@ def sound_refusal(hearing: Hearing, posteriorgram: Posteriorgram) -> str | None:
     return None
 
 
-def is_another_language(transcriptions: Sequence[Transcription], transcribed: Reading) -> bool:
+def transcript_refusal(transcript: Transcript) -> str | None:
+    reading = transcript.reading
+    if _is_another_language(transcript):
+        return "not_english"
+    if reading.is_empty or not reading.word_count:
+        return "no_speech"
+    return None
+
+
+def script_refusal(reading: Reading, transcript: Transcript) -> str | None:
+    """A weak reader matches the text badly, but the transcript no better, and the two are alike."""
+    if _is_another_language(transcript):
+        return "not_english"
+    likeness = Levenshtein.normalized_similarity(_phones(reading), _phones(transcript.reading))
+    evidence = reading.text_match * (likeness + 0.05) / (transcript.reading.text_match + 0.5)
+    return "off_script" if evidence < LEAST_SCRIPT_EVIDENCE else None
+
+
+def _is_another_language(transcript: Transcript) -> bool:
     """Whisper often doubts a learner's English, so its doubt counts most where its English
     transcript also fits badly, and where there was much speech to judge from."""
-    english = np.median([window.english_probability for window in transcriptions])
-    evidence = english * (transcribed.text_match + 0.05)
-    speech_s = min(transcribed.posteriorgram.is_speech.sum() * FRAME_S, ENOUGH_SPEECH_S)
+    english, reading = transcript.english_probability, transcript.reading
+    evidence = english * (reading.text_match + 0.05)
+    speech_s = min(reading.posteriorgram.is_speech.sum() * FRAME_S, ENOUGH_SPEECH_S)
     return bool(
         english < LEAST_ENGLISH_PROBABILITY or evidence < LEAST_ENGLISH_EVIDENCE_PER_S * speech_s
     )
+
+
+def _phones(reading: Reading) -> list[str]:
+    return [without_stress(phone) for word in reading.text for phone in word.pronunciations[0]]

@@ -1,11 +1,14 @@
 """The stored regression: a small JSON document that turns measures into a score from 1 to 9."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
+from math import inf, sqrt
 from pathlib import Path
 from statistics import NormalDist
 from typing import Literal
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, ConfigDict
 
 from wellheard.errors import ModelError
@@ -13,8 +16,12 @@ from wellheard.measures.catalogue import MEASURES
 from wellheard.report import Comprehensibility, Feature
 from wellheard.weights import REGRESSION_FILE, SHIPPED_WEIGHTS
 
+Floats = NDArray[np.float64]
+
 LOWEST_SCORE = 1.0
 HIGHEST_SCORE = 9.0
+# Fewer words say too little about a speaker to be given a score.
+FEWEST_WORDS = 3
 INTERVAL_COVERAGE = 0.9
 NORMAL_MARGIN = NormalDist().inv_cdf((1 + INTERVAL_COVERAGE) / 2)
 # A measure counts up to this many standard deviations, so that no freak value decides a score.
@@ -33,12 +40,9 @@ class Term(BaseModel):
     """Points of the score for each `scale` that the measure lies above `mean`."""
     native_range: tuple[float, float]
 
-    def standardise(self, value: float) -> float:
-        return max(-MAX_DEVIATIONS, min(MAX_DEVIATIONS, (value - self.mean) / self.scale))
-
-    def contribution(self, value: float) -> float:
-        # Rounded here, so that the breakdown adds up as printed. Adding zero turns -0.0 into 0.0.
-        return round(self.coefficient * self.standardise(value), 2) + 0.0
+    def standardise(self, values: ArrayLike) -> Floats:
+        deviations = (np.asarray(values, np.float64) - self.mean) / self.scale
+        return deviations.clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
 
 
 class Regression(BaseModel):
@@ -53,6 +57,8 @@ class Regression(BaseModel):
     terms: list[Term]
     residual_error: float
     """The standard deviation of held-out ratings around the score."""
+    brevity_error: float = 0.0
+    """A further deviation for one word, which falls with the square root of the words said."""
 
     def score(self, measures: Mapping[str, float], extractor: str) -> float:
         if extractor != self.extractor:
@@ -61,20 +67,43 @@ class Regression(BaseModel):
                 f"The model {self.name} was fitted on measures from extractor {self.extractor}, "
                 f"and cannot score measures from {extractor}.",
             )
-        contributions = sum(term.contribution(measures[term.measure]) for term in self.terms)
-        return _on_scale(round(self.baseline, 2) + contributions)
+        return self.scores([measures])[0]
 
-    def apply(self, measures: Mapping[str, float], extractor: str) -> Comprehensibility:
+    def scores(self, recordings: Sequence[Mapping[str, float]]) -> list[float]:
+        """The caller checks that every recording's measures come from this model's extractor."""
+        totals = round(self.baseline, 2) + self._contributions(recordings).sum(axis=1)
+        return _on_scale(totals)
+
+    def deviations(self, recordings: Sequence[Mapping[str, float]]) -> Floats:
+        """The standardised measures: a row for each recording, and a column for each term."""
+        return np.column_stack(
+            [term.standardise([each[term.measure] for each in recordings]) for term in self.terms]
+        )
+
+    def apply(
+        self, measures: Mapping[str, float], extractor: str, words: float = inf
+    ) -> Comprehensibility:
         """The score, with its interval and its breakdown."""
         score = self.score(measures, extractor)
-        margin = NORMAL_MARGIN * self.residual_error
+        margin = NORMAL_MARGIN * sqrt(self.residual_error**2 + self.brevity_error**2 / words)
+        low, high = _on_scale(np.array([score - margin, score + margin]))
+        [contributions] = self._contributions([measures]).tolist()
         return Comprehensibility(
             score=score,
-            interval=(_on_scale(score - margin), _on_scale(score + margin)),
+            interval=(low, high),
             model=self.name,
             baseline=round(self.baseline, 2),
-            features=[_explain(term, measures[term.measure]) for term in self.terms],
+            features=[
+                _explain(term, measures[term.measure], contribution)
+                for term, contribution in zip(self.terms, contributions, strict=True)
+            ],
         )
+
+    def _contributions(self, recordings: Sequence[Mapping[str, float]]) -> Floats:
+        coefficients = np.array([term.coefficient for term in self.terms])
+        # Rounded here, so that the breakdown adds up as printed. Adding zero turns -0.0 into 0.0.
+        rounded: Floats = (coefficients * self.deviations(recordings)).round(2)
+        return rounded + 0.0
 
 
 @cache
@@ -82,7 +111,7 @@ def default_regression(weights: Path = SHIPPED_WEIGHTS) -> Regression:
     return Regression.model_validate_json((weights / REGRESSION_FILE).read_bytes())
 
 
-def _explain(term: Term, value: float) -> Feature:
+def _explain(term: Term, value: float, contribution: float) -> Feature:
     measure = MEASURES[term.measure]
     return Feature(
         name=term.measure,
@@ -90,9 +119,10 @@ def _explain(term: Term, value: float) -> Feature:
         value=round(value, 3),
         unit=measure.unit,
         native_range=term.native_range,
-        contribution=term.contribution(value),
+        contribution=contribution,
     )
 
 
-def _on_scale(score: float) -> float:
-    return round(max(LOWEST_SCORE, min(HIGHEST_SCORE, score)), 2)
+def _on_scale(scores: Floats) -> list[float]:
+    limited: list[float] = scores.clip(LOWEST_SCORE, HIGHEST_SCORE).round(2).tolist()
+    return limited

@@ -13,12 +13,11 @@ from wellheard.report import Pause, PitchTrack, Report, Scores, Word
 from wellheard.scoring.advice import advise
 from wellheard.scoring.aspects import aspect_points, learned_measures
 from wellheard.scoring.evidence import gather_evidence
-from wellheard.scoring.regression import Regression
+from wellheard.scoring.regression import FEWEST_WORDS, Regression
 from wellheard.scoring.scorer import judge
 from wellheard.scoring.trained import TrainedModels
 from wellheard.scoring.words import describe_words
 
-FEWEST_WORDS_FOR_COMPREHENSIBILITY = 3
 MOST_PITCH_POINTS = 1500
 
 
@@ -39,8 +38,8 @@ def write_report(
     text = [word for word in reading.text if not reading.is_filler(word)]
     spoken = [word for word in words if word.error not in ("omitted", "inserted")]
     comprehensibility = None
-    if len(spoken) >= FEWEST_WORDS_FOR_COMPREHENSIBILITY:
-        comprehensibility = regression.apply(measures, models.extractor)
+    if reading.word_count >= FEWEST_WORDS:
+        comprehensibility = regression.apply(measures, models.extractor, reading.word_count)
 
     pauses = _pauses(reading)
     return Report(
@@ -52,7 +51,15 @@ def write_report(
         words=words,
         pauses=pauses,
         pitch=_pitch_track(reading, duration_s),
-        advice=advise(words, pauses, comprehensibility, measures, text=text, regression=regression),
+        advice=advise(
+            words,
+            pauses,
+            comprehensibility,
+            measures,
+            text=text,
+            regression=regression,
+            scripted=reading.scripted,
+        ),
         measures=measures,
         extractor=models.extractor,
     )

@@ -61,6 +61,9 @@ class Judgement:
     aspects: Rows
     """One column for each of `ASPECTS`."""
 
+    def of_rows(self, start: int, end: int) -> "Judgement":
+        return Judgement(*(column[start:end] for column in vars(self).values()))
+
 
 class PhoneReader(nn.Module):
     """Reads one phone's evidence in the light of the phone that was expected."""

@@ -26,8 +26,6 @@ class TrainedModels:
     panel: Panel
     error_threshold: float
     """A phone is flagged when the log odds of an error pass this."""
-    least_text_match: float
-    """A reading that matches its text less than this is off script."""
 
     @classmethod
     def load(cls, folder: Path) -> "TrainedModels":
@@ -35,11 +33,11 @@ class TrainedModels:
             raise ModelError("model_unavailable", f"The folder {folder} holds no {FILE}.")
         tensors = load_file(folder / FILE)
         panel = tensors.pop("panel").float().numpy()
-        error_threshold, least_text_match = tensors.pop("thresholds").tolist()
+        error_threshold = tensors.pop("error_threshold").item()
         phone_heads = PhoneHeads(PhoneHead(), PhoneHead())
         scorers = [Scorer() for _ in range(SCORERS)]
         _networks(phone_heads, scorers).eval().load_state_dict(tensors)
-        return cls(phone_heads, scorers, panel, error_threshold, least_text_match)
+        return cls(phone_heads, scorers, panel, error_threshold)
 
     def save(self, folder: Path) -> None:
         (folder / FILE).write_bytes(save(self._tensors()))
@@ -54,7 +52,7 @@ class TrainedModels:
 
     def _tensors(self) -> dict[str, torch.Tensor]:
         tensors = _networks(self.phone_heads, self.scorers).state_dict()
-        tensors["thresholds"] = torch.tensor([self.error_threshold, self.least_text_match])
+        tensors["error_threshold"] = torch.tensor(self.error_threshold)
         tensors["panel"] = torch.from_numpy(self.panel)
         return {name: tensor.half() for name, tensor in tensors.items()}
 

@@ -1,6 +1,6 @@
 """The report's words: when each was said, how well, and with what stress."""
 
-from bisect import bisect
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from wellheard.phones.inventory import (
 )
 from wellheard.reading import Reading
 from wellheard.report import Phone, Stress, Word
-from wellheard.scoring.insertions import added_phones, added_words, as_inserted
+from wellheard.scoring.insertions import added_phones, as_inserted, with_added_words
 from wellheard.scoring.phones import FLAGGED_PHONE_AT_MOST, describe_phone
 from wellheard.scoring.scorer import Judgement, percent
 
@@ -27,56 +27,48 @@ STRESS_MARGIN = 3.0
 
 
 def describe_words(reading: Reading, judgement: Judgement, error_threshold: float) -> list[Word]:
-    words = []
-    row = 0
-    # In unclear speech, a word that cannot be found may still have been said.
-    clear = reading.text_match >= CLEAR_TEXT_MATCH
-    flags = judgement.error_odds > error_threshold
-    for number, written in enumerate(reading.text):
-        aligned = reading.alignment.words[number]
-        rows = range(row, row + len(aligned.edges[1:]))
-        row = rows.stop
-        score = percent(judgement.word[rows].mean()) if rows else 0
-        if not rows or (
-            (clear or score < UNSAID_WORD_BELOW) and _was_squeezed_in(reading, aligned)
-        ):
-            words.append(_omitted(written.text, aligned))
-            continue
-        if reading.is_filler(written):
-            words.append(as_inserted(reading, written.text, aligned))
-            continue
-        phones = [
-            describe_phone(reading, number, place, percent(judgement.phone[at]), score, flags[at])
-            for place, at in enumerate(rows)
-        ]
-        worst = min(FLAGGED_PHONE_AT_MOST, *(phone.score for phone in phones))
-        if aligned.recognised:
-            phones = added_phones(reading, aligned, phones)
-        wrong = any(phone.error for phone in phones)
-        words.append(
-            Word(
-                text=written.text,
-                start_s=phones[0].start_s,
-                end_s=phones[-1].end_s,
-                score=min(score, worst + WORD_ABOVE_WORST_PHONE) if wrong else score,
-                error="mispronounced" if wrong else None,
-                stress=_stress(reading, aligned),
-                phones=phones,
-            )
-        )
-
-    places = [place for place, word in enumerate(reading.alignment.words) if word.edges]
-    starts = [reading.alignment.words[place].edges[0] for place in places]
-    for span in reversed(reading.alignment.insertions):
-        before = bisect(starts, span[0])
-        place = places[before - 1] + 1 if before else 0
-        words[place:place] = added_words(reading, span, place)
-    return words
+    ends = np.cumsum([len(word.edges[1:]) for word in reading.alignment.words])
+    words = [
+        _describe_word(reading, number, judgement.of_rows(start, end), error_threshold)
+        for number, (start, end) in enumerate(pairwise([0, *ends]))
+    ]
+    return with_added_words(reading, words)
 
 
-def _was_squeezed_in(reading: Reading, word: AlignedWord) -> bool:
+def _describe_word(reading: Reading, number: int, judged: Judgement, threshold: float) -> Word:
+    written, aligned = reading.text[number], reading.alignment.words[number]
+    if not aligned.edges:
+        return _omitted(written.text, aligned)
+    if reading.is_filler(written):
+        return as_inserted(reading, written.text, aligned)
+    score = percent(judged.word.mean())
+    if _was_squeezed_in(reading, aligned, score):
+        return _omitted(written.text, aligned)
+
+    phones = [
+        describe_phone(reading, number, place, percent(points), score, odds > threshold)
+        for place, (points, odds) in enumerate(zip(judged.phone, judged.error_odds, strict=True))
+    ]
+    worst = min(FLAGGED_PHONE_AT_MOST, *(phone.score for phone in phones))
+    if aligned.recognised:
+        phones = added_phones(reading, aligned, phones)
+    wrong = any(phone.error for phone in phones)
+    return Word(
+        text=written.text,
+        start_s=phones[0].start_s,
+        end_s=phones[-1].end_s,
+        score=min(score, worst + WORD_ABOVE_WORST_PHONE) if wrong else score,
+        error="mispronounced" if wrong else None,
+        stress=_stress(reading, aligned),
+        phones=phones,
+    )
+
+
+def _was_squeezed_in(reading: Reading, word: AlignedWord, score: int) -> bool:
     """The aligner can fit a short word that was never said between its neighbours."""
-    if not reading.scripted:
+    # In unclear speech, a word that cannot be found may still have been said.
+    in_doubt = reading.text_match < CLEAR_TEXT_MATCH and score >= UNSAID_WORD_BELOW
+    if in_doubt or not reading.scripted:
         return False
     start, end = word.edges[0], word.edges[-1]
     frames = np.arange(start, end)

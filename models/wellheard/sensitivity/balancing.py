@@ -14,8 +14,7 @@ import torch
 from scipy.signal import iirpeak, lfilter
 from torch import Tensor, nn
 
-from wellheard.acoustics.speech import Samples
-from wellheard.audio import SAMPLE_RATE
+from wellheard.audio import SAMPLE_RATE, Waveform
 
 BABBLE_SOUNDS = 20
 FORMANT_RANGES_HZ = ((300, 800), (900, 2200), (2400, 3200))
@@ -23,7 +22,7 @@ HISS_RANGE_HZ = (2500, 7000)
 BANDWIDTH_HZ = 150
 
 
-def balance(model: nn.Module, run: Callable[[Samples], object]) -> None:
+def balance(model: nn.Module, run: Callable[[Waveform], object]) -> None:
     """Rescale the input of each linear layer that `run` passes through, in place."""
     inputs: dict[nn.Module, list[Tensor]] = defaultdict(list)
     layers = {name: layer for name, layer in model.named_modules() if isinstance(layer, nn.Linear)}
@@ -58,7 +57,7 @@ class BalancedLinear(nn.Module):
         return output
 
 
-def _babble() -> Samples:
+def _babble() -> Waveform:
     """Two seconds of vowel-like buzzes, with a hiss for every third sound."""
     random = np.random.default_rng(0)
     length = SAMPLE_RATE // 10

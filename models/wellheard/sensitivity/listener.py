@@ -11,8 +11,8 @@ from transformers import AutoFeatureExtractor, AutoModelForCTC, AutoTokenizer, l
 from wellheard.acoustics.precision import Precision, accelerate, fastest_precision
 from wellheard.acoustics.pretrained import opening
 from wellheard.acoustics.runtime import side_by_side
-from wellheard.acoustics.speech import Samples, isolate_speech
-from wellheard.audio import SAMPLE_RATE
+from wellheard.acoustics.speech import isolate_speech
+from wellheard.audio import SAMPLE_RATE, Waveform
 from wellheard.errors import ModelError
 from wellheard.phones.text import TextWord
 from wellheard.report import Listener
@@ -46,17 +46,17 @@ class Recogniser:
         if self.model.config.model_type in ACCELERATED_TYPES:
             self._accelerate(precision or fastest_precision(device))
 
-    def listen(self, samples: Samples, words: list[TextWord]) -> Listener:
+    def listen(self, samples: Waveform, words: list[TextWord]) -> Listener:
         return compare_transcript(words, self.transcribe(samples), self.name)
 
-    def transcribe(self, samples: Samples) -> str:
+    def transcribe(self, samples: Waveform) -> str:
         """Windows end in pauses and last at most 10 s, so time and memory follow the length."""
         speech = isolate_speech(samples)
         parts = side_by_side(self._transcribe_window, speech.windows if speech else [])
         return " ".join(" ".join(parts).split())
 
     @torch.no_grad()
-    def _transcribe_window(self, window: Samples) -> str:
+    def _transcribe_window(self, window: Waveform) -> str:
         inputs = self.features(window, sampling_rate=SAMPLE_RATE, return_tensors="pt")
         tokens = self.model(**inputs.to(self.device)).logits[0].argmax(dim=-1)
         text: str = self.tokenizer.decode(tokens.tolist())

@@ -11,13 +11,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy import fft, signal
 
-from wellheard.acoustics.speech import Samples
-from wellheard.audio import SAMPLE_RATE, decode
+from wellheard.audio import SAMPLE_RATE, Waveform, decode
 
 CODECS = (("ogg", "libopus", 12_000), ("mp3", "libmp3lame", 24_000), ("adts", "aac", 20_000))
 
 
-def degrade(samples: Samples, random: Generator) -> Samples:
+def degrade(samples: Waveform, random: Generator) -> Waveform:
     if random.random() < 0.35:
         samples = reverberate(samples, random.uniform(0.1, 0.6), random.uniform(3, 18), random)
     if random.random() < 0.7:
@@ -34,19 +33,19 @@ def degrade(samples: Samples, random: Generator) -> Samples:
     return samples
 
 
-def change_voice(samples: Samples, random: Generator) -> Samples:
+def change_voice(samples: Waveform, random: Generator) -> Waveform:
     """A larger or smaller speaker, down to a child's size, made by playing at another speed."""
     hundredths = int(random.choice([85, 90, 100, 100, 110, 120]))
-    resampled: Samples = signal.resample_poly(samples, 100, hundredths).astype(np.float32)
+    resampled: Waveform = signal.resample_poly(samples, 100, hundredths).astype(np.float32)
     return resampled
 
 
-def add_noise(samples: Samples, snr_db: float, random: Generator) -> Samples:
+def add_noise(samples: Waveform, snr_db: float, random: Generator) -> Waveform:
     noise = coloured_noise(len(samples), random)
     return np.asarray(samples + noise * samples.std() / 10 ** (snr_db / 20), np.float32)
 
 
-def coloured_noise(length: int, random: Generator) -> Samples:
+def coloured_noise(length: int, random: Generator) -> Waveform:
     """Noise of unit power, anywhere from a hiss to a rumble."""
     size = fft.next_fast_len(length, real=True)
     hertz = fft.rfftfreq(size, 1 / SAMPLE_RATE).clip(min=60)
@@ -55,7 +54,7 @@ def coloured_noise(length: int, random: Generator) -> Samples:
     return np.asarray(noise / noise.std(), np.float32)
 
 
-def reverberate(samples: Samples, decay_s: float, direct_db: float, random: Generator) -> Samples:
+def reverberate(samples: Waveform, decay_s: float, direct_db: float, random: Generator) -> Waveform:
     times = np.arange(round(decay_s * SAMPLE_RATE)) / SAMPLE_RATE
     response = random.standard_normal(len(times)) * 1000 ** (-times / decay_s)
     response[0] = np.linalg.norm(response) * 10 ** (direct_db / 20)
@@ -63,11 +62,11 @@ def reverberate(samples: Samples, decay_s: float, direct_db: float, random: Gene
     return signal.oaconvolve(samples, response)[: len(samples)].astype(np.float32)
 
 
-def telephone_band(samples: Samples) -> Samples:
+def telephone_band(samples: Waveform) -> Waveform:
     return _filter(_filter(samples, 300, "highpass"), 3400, "lowpass")
 
 
-def compress(samples: Samples, container: str, codec: str, bit_rate: int) -> bytes:
+def compress(samples: Waveform, container: str, codec: str, bit_rate: int) -> bytes:
     file = io.BytesIO()
     peak = max(1.0, float(np.abs(samples).max()))
     frame = av.AudioFrame.from_ndarray(samples[None] / peak, format="flt", layout="mono")
@@ -80,7 +79,7 @@ def compress(samples: Samples, container: str, codec: str, bit_rate: int) -> byt
     return file.getvalue()
 
 
-def not_speech(random: Generator, seconds: float = 3.0) -> Samples:
+def not_speech(random: Generator, seconds: float = 3.0) -> Waveform:
     """Noise, hum, beeps or chords, steady or in bursts."""
     times = np.arange(round(seconds * SAMPLE_RATE)) / SAMPLE_RATE
     sound = coloured_noise(len(times), random) * 10 ** random.uniform(-3, 0.5)
@@ -96,7 +95,7 @@ def not_speech(random: Generator, seconds: float = 3.0) -> Samples:
     return np.asarray(0.05 * sound / sound.std(), np.float32)
 
 
-def _colour(samples: Samples, random: Generator, spread_db: float) -> Samples:
+def _colour(samples: Waveform, random: Generator, spread_db: float) -> Waveform:
     """A microphone's uneven response."""
     hertz = [0, 150, 400, 1000, 2000, 3500, 5500, SAMPLE_RATE / 2]
     gains = 10 ** (random.normal(0, spread_db, len(hertz)) / 20)
@@ -104,7 +103,7 @@ def _colour(samples: Samples, random: Generator, spread_db: float) -> Samples:
     return signal.oaconvolve(samples, response, mode="same").astype(np.float32)
 
 
-def _filter(samples: Samples, hertz: float, kind: str) -> Samples:
+def _filter(samples: Waveform, hertz: float, kind: str) -> Waveform:
     sections = signal.butter(8, hertz, kind, fs=SAMPLE_RATE, output="sos")  # type: ignore[call-overload]
-    filtered: Samples = signal.sosfilt(sections, samples).astype(np.float32)
+    filtered: Waveform = signal.sosfilt(sections, samples).astype(np.float32)
     return filtered

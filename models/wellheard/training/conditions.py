@@ -4,22 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wellheard.acoustics.speech import Samples
-from wellheard.audio import SAMPLE_RATE
+from wellheard.audio import SAMPLE_RATE, Waveform
 from wellheard.training import augment
 
 
-def as_wav(samples: Samples) -> bytes:
+def as_wav(samples: Waveform) -> bytes:
     return augment.compress(samples, "wav", "pcm_s16le", bit_rate=256_000)
 
 
-def _click(samples: Samples) -> bytes:
+def _click(samples: Waveform) -> bytes:
     clicked = samples.copy()
     clicked[len(samples) // 2 :][:40] = 1
     return as_wav(clicked)
 
 
-CONDITIONS: dict[str, Callable[[Samples], bytes]] = {
+CONDITIONS: dict[str, Callable[[Waveform], bytes]] = {
     "20 dB less gain": lambda samples: as_wav(samples / np.float32(10)),
     "Opus in WebM at 24 kbit/s": lambda samples: augment.compress(
         samples, "webm", "libopus", 24_000

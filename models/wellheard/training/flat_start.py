@@ -15,8 +15,8 @@ from scipy.special import softmax
 from wellheard.acoustics.hearing import Hearing
 from wellheard.phones.alignment import Choices, Posteriors, force_align
 from wellheard.phones.inventory import SILENCE, phone_index
+from wellheard.scoring.evidence import Rows
 
-Rows = NDArray[np.float32]
 Labels = NDArray[np.int64]
 
 CONTOUR_ROUNDS = 6

@@ -61,7 +61,7 @@ class HeldOut:
                 report(sample, Script(sample.take.text, sample.text)),
                 free,
                 report(sample, Script(sample.take.text, sample.corpus_text)) if single else None,
-                paper.apply(free.measures, models.extractor).score if free.measures else None,
+                paper.score(free.measures, models.extractor) if free.measures else None,
             )
             (self.sentences if single else self.half_minutes).append(outcome)
             if single and len(self.sentences) % DEGRADE_EVERY == 0:

@@ -39,7 +39,6 @@ COURSE = {
     "misread": 110,
 }
 FLAG_PRECISION = 2 / 3
-LEARNERS_OFF_SCRIPT = 0.006
 STEPS_PER_FIT = 2 * SCORERS + 1
 
 
@@ -126,7 +125,6 @@ def fit(
         scorers,
         panel,
         _error_threshold(parts, scorers),
-        _least_text_match(parts),
     )
     observations = list(_observe(parts, scorers, panel))
     advance()
@@ -176,19 +174,11 @@ def _error_threshold(parts: list[Part], scorers: list[Scorer]) -> float:
     return float(odds[order][precision >= FLAG_PRECISION].min(initial=odds.max()))
 
 
-def _least_text_match(parts: list[Part]) -> float:
-    matches = [
-        reading.text_match
-        for part in parts
-        for sample, reading, _ in part.readings
-        if reading.scripted and len(sample.ratings) == 1 and sample.take.degradation is None
-    ]
-    return float(np.quantile(matches, LEARNERS_OFF_SCRIPT))
-
-
 def _observe(parts: list[Part], scorers: list[Scorer], panel: Panel) -> Iterator[Observation]:
     for part, scorer in zip(parts, scorers, strict=True):
         for sample, reading, lesson in part.readings:
             measures = direct_measures(reading, panel)
             points = aspect_points(judge([scorer], lesson.evidence), measures)
-            yield Observation(measures | learned_measures(points), sample.ratings)
+            yield Observation(
+                measures | learned_measures(points), sample.ratings, reading.word_count
+            )

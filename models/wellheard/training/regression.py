@@ -4,10 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import nnls
 
 from wellheard.measures.catalogue import MEASURES, Measures
 from wellheard.scoring.regression import (
+    FEWEST_WORDS,
     HIGHEST_SCORE,
     INTERVAL_COVERAGE,
     LOWEST_SCORE,
@@ -30,6 +32,7 @@ class Observation:
     measures: Measures
     ratings: Sequence[Ratings]
     """Empty for a native."""
+    words: int
 
     @property
     def target(self) -> float:
@@ -61,12 +64,7 @@ def fit_regression(
     baseline = targets.mean() - design.mean(axis=0) @ coefficients
 
     scores = (baseline + design @ coefficients).clip(LOWEST_SCORE, HIGHEST_SCORE)
-    misses = [
-        abs(rating - score)
-        for each, score in zip(observations, scores, strict=True)
-        if each.ratings
-        for rating in expert_ratings(each.ratings)
-    ]
+    residual_error, brevity_error = _fit_interval(observations, scores)
     ranges = np.percentile(values[native], [10, 90], axis=0).T
     return Regression(
         name=model_name,
@@ -83,6 +81,26 @@ def fit_regression(
             )
             for column, name in enumerate(names)
         ],
-        # The misses have long tails, so their standard deviation would give the wrong coverage.
-        residual_error=round(np.quantile(misses, INTERVAL_COVERAGE) / NORMAL_MARGIN, 4),
+        residual_error=round(residual_error, 4),
+        brevity_error=round(brevity_error, 4),
     )
+
+
+def _fit_interval(
+    observations: Sequence[Observation], scores: NDArray[np.float64]
+) -> tuple[float, float]:
+    """How far single experts lie from the score on any speech, and how much further on little."""
+    misses, words = np.transpose(
+        [
+            (rating - score, max(each.words, FEWEST_WORDS))
+            for each, score in zip(observations, scores, strict=True)
+            if each.ratings
+            for rating in expert_ratings(each.ratings)
+        ]
+    )
+    design = np.column_stack([np.ones(len(words)), 1 / words])
+    variances, _ = nnls(design, misses**2)
+    # The misses have long tails, so their standard deviation would give the wrong coverage.
+    margin = np.quantile(np.abs(misses) / np.sqrt(design @ variances), INTERVAL_COVERAGE)
+    residual_error, brevity_error = np.sqrt(variances) * margin / NORMAL_MARGIN
+    return residual_error, brevity_error
