@@ -117,6 +117,24 @@ def long_recordings(assessor: Assessor, readings: Readings) -> None:
         )
 
 
+def run_command(folder: str, *arguments: object) -> None:
+    subprocess.run([WELLHEARD, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def study(table: Path, plain: PlainStack) -> None:
+    """The whole command, from start-up to its page, against a plain stack that is already warm."""
+    files = [row.path for row in read_recordings(table, Evidence())]
+    theirs_s = sum(seconds(partial(plain, file.read_bytes())) for file in files)
+    for options in ([], ["--listener-only"]):
+        with tempfile.TemporaryDirectory() as folder:
+            arguments = ["study", "--recordings", table.resolve(), *options]
+            ours_s = seconds(partial(run_command, folder, *arguments))
+        print(
+            f"{' '.join(['wellheard study', *options])} ({len(files)} recordings): "
+            f"baseline {theirs_s:.0f} s, Wellheard {ours_s:.0f} s, {theirs_s / ours_s:.1f} times"
+        )
+
+
 def commands(readings: Readings) -> None:
     with tempfile.TemporaryDirectory() as folder:
         request, file = next(readings.sentences()), Path(folder, "reading.wav")
@@ -126,10 +144,10 @@ def commands(readings: Readings) -> None:
             "keys create": ["keys", "create", "--role", "app"],
             "score, with a text": ["score", file, "--text", request.text],
             "score, without": ["score", file],
+            "score --listener": ["score", file, "--text", request.text, "--listener"],
+            "migrate": ["migrate"],
         }.items():
-            command = [WELLHEARD, *arguments]
-            run = partial(subprocess.run, command, cwd=folder, check=True, capture_output=True)
-            print(f"wellheard {name}: {seconds(run):.2f} s")
+            print(f"wellheard {name}: {seconds(partial(run_command, folder, *arguments)):.2f} s")
 
 
 def main() -> None:
@@ -156,11 +174,12 @@ def main() -> None:
     race.run("Read speech", long(4), plain)
     race.run("Free speech", short(8, text=None), whisper)
     race.run("Free speech", long(3, text=None), whisper)
-    race.run("With the listener", short(12, listener=True), plain)
-    race.run("With the listener", long(3, listener=True), plain)
+    race.run("With the listener", short(40, listener=True), plain)
+    race.run("With the listener", long(6, listener=True), plain)
     if not options.quick:
         with tempfile.TemporaryDirectory() as folder, Deployment(Path(folder)) as site:
             race.run("Read speech over HTTP", short(20), plain, partial(send, site.until_up()))
+        study(options.recordings, plain)
 
 
 if __name__ == "__main__":
