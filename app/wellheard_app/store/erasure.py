@@ -44,12 +44,13 @@ def erase_learner(store: Store, principal: Principal, learner_id: str) -> None:
     tokens = (Token.learner_id == learner_id) & (Token.key_id == principal.key_id)
     with store.transaction() as session:
         change = next_change(session)
-        known = visible_learners(principal) | exists().where(tokens)
-        if not session.scalar(select(Learner.id).where(named, known)):
+        # An app may have deleted its recordings one by one, and its tokens may have expired.
+        may_erase = visible_learners(principal) | exists().where(tokens) | ~_is_in_use()
+        if not session.scalar(select(Learner.id).where(named, may_erase)):
             raise not_found("learner")
         _erase(session, theirs & visible_assessments(principal))
         session.execute(delete(Token).where(tokens))
-        if principal.role == "admin" or not _is_known_to_others(session, learner_id):
+        if principal.role == "admin" or not session.scalar(select(_is_in_use()).where(named)):
             session.execute(delete(Learner).where(named))
             models.forget_retrainings_naming(session, learner_id)
         mark_learner(session, learner_id, change)
@@ -67,13 +68,13 @@ def tidy(store: Store) -> None:
         session.execute(delete(Heartbeat).where(Heartbeat.alive_until < now()))
 
 
-def _is_known_to_others(session: Session, learner_id: str) -> bool:
-    in_use = or_(
+def _is_in_use() -> ColumnElement[bool]:
+    """Whether staff know of a learner, or any key has a recording or a token of theirs."""
+    return or_(
         Learner.known_to_staff,
-        exists().where(Assessment.learner_id == learner_id),
-        exists().where(Token.learner_id == learner_id, Token.expires_at > now()),
+        exists().where(Assessment.learner_id == Learner.id),
+        exists().where(Token.learner_id == Learner.id, Token.expires_at > now()),
     )
-    return session.scalars(select(in_use).where(Learner.id == learner_id)).one()
 
 
 def _leave_no_trace(store: Store) -> None:

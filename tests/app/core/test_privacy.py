@@ -15,6 +15,7 @@ from wellheard_app.store.tables import (
     Rating,
     SoundCounts,
     Table,
+    Token,
     now,
 )
 
@@ -174,3 +175,16 @@ def test_audio_left_by_a_crash_is_removed(sqlite_service):
         session.add(LooseAudio(name="arriving", remove_at=now() + timedelta(minutes=30)))
     erasure.tidy(store)
     assert sqlite_service.stored_audio() == ["arriving"]
+
+
+def test_an_app_deletes_a_learner_of_whom_it_has_nothing_left(service):
+    app = service.as_role("app")
+    app.delete(f"/v1/assessments/{service.add(SCORED, app, learner='ana', class_id='7b')}")
+    token_for(service, app, "bo")
+    with service.store.transaction() as session:
+        session.execute(update(Token).values(expires_at=now() - timedelta(seconds=1)))
+    erasure.tidy(service.store)
+
+    for learner in ["ana", "bo"]:
+        assert app.delete(f"/v1/learners/{learner}").status_code == 204
+    assert tables_in_use(service) <= NOT_ABOUT_LEARNERS
