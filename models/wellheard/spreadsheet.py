@@ -16,8 +16,10 @@ MAX_COLUMNS = 20_000
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
 LONGEST_NUMBER = 30
-# A Markdown fence, a rule, or dashes that stand for nothing.
+# A Markdown fence, or a rule.
 DECORATION = re.compile(r"[-–—`~_=*|:\s]*")
+# What people type in a cell that they have nothing for.
+DASHES = ("-", "--", "–", "—")
 # What a spreadsheet saves for a failed formula, and for an id of twelve digits or more.
 SPOILT = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!)|\d([.,]\d+)?E\+\d\d")
 ZERO_WIDTH = "\u200b\ufeff"
@@ -182,6 +184,8 @@ def _column_key(name: str) -> str:
 
 def _clean(cell: str) -> str:
     text = unicodedata.normalize("NFC", cell).replace("\u00a0", " ").strip(ZERO_WIDTH).strip()
+    if text in DASHES:
+        return ""
     was_defused = text.startswith("'") and text[1:].startswith(FORMULA_STARTS)
     return text[1:] if was_defused else text
 

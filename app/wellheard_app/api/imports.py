@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Depends, Request
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ConfigDict, ValidationError
 from pydantic_core import from_json
 
 from wellheard.spreadsheet import Row, RowError, read_table
+from wellheard_app.api.schemas import Strict
 from wellheard_app.errors import Problem
 
 MAX_ROWS_IN_DETAIL = 10
 MAX_ROWS_NAMED = 5000
 
 
-class ImportedRow(BaseModel):
+class ImportedRow(Strict):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     @classmethod

@@ -78,15 +78,17 @@ class RatingBatch(Schema):
     ),
 )
 def save_ratings(caller: Staff, body: RowsBody, db: Db) -> RatingsSaved:
-    """Save ratings from 1 (hard to understand) to 9 (easy). A rater's newest is kept."""
+    """Save ratings from 1 (hard to understand) to 9 (easy). They replace earlier ones."""
     given = Import(body, RatingRow, MAX_RATING_ROWS)
     known = ratings.visible_ids(db, caller, {row.assessment for row in given.rows.values()})
+    me = ratings.rater_name(caller)
+    scores: dict[tuple[str, str], float] = {}
     for number, row in given.rows.items():
         if row.assessment not in known:
             given.reject(number, f'There is no assessment "{row.assessment}".')
+        if scores.setdefault((row.assessment, row.rater or me), row.score) != row.score:
+            given.reject(number, "An earlier row has this assessment and rater, and another score.")
     given.raise_if_rejected()
-    me = ratings.rater_name(caller)
-    scores = {(row.assessment, row.rater or me): row.score for row in given.rows.values()}
     next_change(db)
     ratings.save_ratings(db, scores)
     db.commit()

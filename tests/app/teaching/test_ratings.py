@@ -96,3 +96,14 @@ def test_batches_are_blind_and_reach_every_recording_once(service):
     assert sorted(rated) == sorted(ids)
     assert teacher.get(f"{RATINGS}/batch").json()["rated"] == 10
     assert service.as_role("teacher", "mr-roy").get(f"{RATINGS}/batch").json()["recordings"] == []
+
+
+def test_no_rating_is_lost_to_a_repeated_row_or_a_misspelt_field(sqlite_service):
+    admin, recording = sqlite_service.admin, sqlite_service.add(reports_weakest_first(1)[0])
+    sheet = f"assessment,rater,score\n{recording},Zoë,5\n{recording},Zoë,5\n"
+    problem = post_csv(admin, RATINGS, f"{sheet}{recording},Zoë,8\n").json()
+    assert [row["row"] for row in problem["rows"]] == [4]
+    problem = admin.post(RATINGS, json={"assessment": recording, "judge": "Zoë", "score": 5}).json()
+    assert problem["rows"] == [{"row": 1, "message": "The judge is not allowed."}]
+    assert stored(admin) == {}
+    assert post_csv(admin, RATINGS, sheet).json() == {"saved": 1}
