@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Body
 from pydantic import ConfigDict, Field
 
 from wellheard.scoring.regression import Regression, default_regression
@@ -108,10 +108,12 @@ def activate_model(db: Db, name: str) -> ModelList:
 
 
 @router.post("/{name}/evaluate")
-def evaluate_model(db: Db, name: str, selection: RatingSelection | None = None) -> Evaluation:
+def evaluate_model(
+    db: Db, name: str, selection: Annotated[RatingSelection, Body(default_factory=RatingSelection)]
+) -> Evaluation:
     """Compare a model, unchanged, with chosen ratings: new learners', or another exercise's."""
     regression = models.usable_regression(db, name)
-    recordings = ratings.rated_recordings(db, ratings.Selection(**dict(selection or {})))
+    recordings = ratings.rated_recordings(db, ratings.Selection(**dict(selection)))
     if not recordings:
         raise Problem(422, "no_ratings", "No rated recording with a score fits that selection.")
     return evaluate(regression, RatedSet.of(recordings, regression))

@@ -1,6 +1,8 @@
 """Background jobs that fit a new model, and that extract old recordings' measures again."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Body
 from pydantic import Field
 
 from wellheard.scoring.retraining.results import Method, Statistics
@@ -39,10 +41,12 @@ class Extraction(JobState):
 
 @router.post("/retrain", status_code=202)
 def start_retraining(
-    db: Db, doorbell: TheDoorbell, wanted: RetrainingRequest | None = None
+    db: Db,
+    doorbell: TheDoorbell,
+    wanted: Annotated[RetrainingRequest, Body(default_factory=RetrainingRequest)],
 ) -> Retraining:
     """Fit a model to the ratings. It goes live only if it does better on held-out learners."""
-    job = jobs.create_job(db, RETRAINING, (wanted or RetrainingRequest()).model_dump(mode="json"))
+    job = jobs.create_job(db, RETRAINING, wanted.model_dump(mode="json"))
     db.commit()
     doorbell.ring()
     return Retraining.model_validate(_describe(job))

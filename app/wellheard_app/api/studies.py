@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Body
 from fastapi.responses import HTMLResponse
 from pydantic import ConfigDict, Field
 
@@ -63,9 +63,13 @@ class StudyList(Schema):
 
 
 @router.post("", status_code=202)
-def start_study(db: Db, doorbell: TheDoorbell, wanted: StudyRequest | None = None) -> StudyJob:
+def start_study(
+    db: Db,
+    doorbell: TheDoorbell,
+    wanted: Annotated[StudyRequest, Body(default_factory=StudyRequest)],
+) -> StudyJob:
     """Study the learners' recordings so far, in the background."""
-    plan = studies.StudyPlan(started_at=now(), **dict(wanted or StudyRequest.model_validate({})))
+    plan = studies.StudyPlan(started_at=now(), **dict(wanted))
     if (covered := studies.count_covered(db, plan)) > studies.MAX_RECORDINGS:
         raise Problem(
             422,

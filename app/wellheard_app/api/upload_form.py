@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import UploadFile
 from pydantic import Field, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from wellheard_app.api.schemas import Id, Strict, Time
 from wellheard_app.errors import Problem
@@ -15,21 +16,24 @@ from wellheard_app.store.uploads import Upload
 MAX_METADATA_LENGTH = 16_384
 MAX_METADATA_DEPTH = 16
 
+Absent = SkipJsonSchema[None]
+"""A form has no null. Told that it has, a generated client sends the word "None"."""
+
 
 class UploadForm(Strict):
     audio: UploadFile = Field(description="Any common format; 10 minutes and 100 MB")
-    text: str | None = Field(
+    text: str | Absent = Field(
         None,
         pattern=r"^[^\x00]*$",
         description="What was read aloud; none for free speech",
         examples=[""],
     )
-    learner: Id | None = Field(None, examples=["ana"])
-    class_id: Id | None = Field(None, alias="class", examples=["7b"])
-    exercise: Id | None = Field(None, examples=["unit-3"])
+    learner: Id | Absent = Field(None, examples=["ana"])
+    class_id: Id | Absent = Field(None, alias="class", examples=["7b"])
+    exercise: Id | Absent = Field(None, examples=["unit-3"])
     listener: bool = Field(False, description="Add what a speech recogniser heard")
-    recorded_at: Time | None = Field(None, description="The time of upload by default")
-    metadata: str | None = Field(
+    recorded_at: Time | Absent = Field(None, description="The time of upload by default")
+    metadata: str | Absent = Field(
         None,
         max_length=MAX_METADATA_LENGTH,
         description="A JSON object",

@@ -65,3 +65,14 @@ def test_no_request_gets_a_5xx_or_an_undescribed_answer(database, phases, reques
         print(run(command, tmp_path, site.environment))
         assert site.admin.get("/v1/learners/ana/progress").json()["points"]
         assert [entry for entry in site.api.logged("Request") if entry["status"] >= 500] == []
+
+
+def test_no_body_or_form_field_is_described_as_null(sqlite_service):
+    """A generated client would send the word "None" in a form, and fail on a body left out."""
+    document = sqlite_service.anonymous.get("/openapi.json").json()
+    described = list(document["components"]["schemas"]["UploadForm"]["properties"].values())
+    for path in document["paths"].values():
+        for operation in path.values():
+            bodies = operation.get("requestBody", {}).get("content", {})
+            described += [body["schema"] for body in bodies.values()]
+    assert [each for each in described if {"type": "null"} in each.get("anyOf", [])] == []
