@@ -6,7 +6,6 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from wellheard.scoring.regression import Regression
 from wellheard.sensitivity.counts import Tally
 from wellheard_app.api.dependencies import Staff, TheStore
 from wellheard_app.api.etags import answer_if_changed
@@ -39,8 +38,7 @@ def get_class_summary(
     def answer(db: Session) -> Response:
         # Read before the results, so that what commits in between is sent twice and not never.
         state = classes.class_state(db, caller, class_id)
-        model = state.live_model
-        version = repr((state.name, state.size, state.last_change, model.name, model.extractor))
+        version = repr((state.name, state.size, _cursor(state)))
         return answer_if_changed(request, version, lambda: _summarise(db, class_id, state, since))
 
     return store.read(answer)
@@ -51,24 +49,29 @@ def _summarise(
 ) -> ClassSummary:
     model = state.live_model
     members = classes.members(db, class_id)
-    seen = _seen(since, state.last_change, model)
-    scored = recent_work.scored(db, class_id, seen)
-    sounds = recent_work.sounds(db, class_id, seen)
+    seen = _seen(since, state)
+    changed = [member for member in members if member.change > seen]
+    scored = recent_work.scored(db, class_id, seen) if changed else {}
+    sounds = recent_work.sounds(db, class_id, seen) if changed else {}
     return ClassSummary(
         id=class_id,
         name=state.name,
         model=model.name,
-        cursor=f"{state.last_change}_{model.name}",
+        cursor=_cursor(state),
         members=[member.id for member in members],
         learners=[
             summarise_learner(member, scored[member.id], Tally(sounds[member.id]), model)
-            for member in members
-            if member.change > seen
+            for member in changed
         ],
     )
 
 
-def _seen(cursor: str | None, newest: int, model: Regression) -> int:
+def _cursor(state: classes.ClassState) -> str:
+    return f"{state.last_change}_{state.live_model.name}_{state.live_model.extractor}"
+
+
+def _seen(cursor: str | None, state: classes.ClassState) -> int:
     """The last change that the caller has. A new model, or a restored backup, changes everyone."""
-    change, _, model_name = (cursor or "").partition("_")
-    return int(change) if model_name == model.name and int(change) <= newest else -1
+    change, _, model = (cursor or "").partition("_")
+    same_model = model == _cursor(state).partition("_")[2]
+    return int(change) if same_model and int(change) <= state.last_change else -1

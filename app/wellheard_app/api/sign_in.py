@@ -94,7 +94,7 @@ def change_password(caller: Staff, db: Db, change: PasswordChange) -> None:
     if caller.teacher_id is None:
         raise Problem(409, "no_password", "An admin signs in with a key, and has no password.")
     teacher = sign_ins.teacher_with_password(db, caller.teacher_id, change.current)
-    if teacher is None or teacher.id != caller.teacher_id:
+    if teacher is None:
         raise Problem(422, "wrong_password", "That is not your current password.")
     sign_ins.set_password(db, teacher, change.new, keep=caller.sign_in)
     db.commit()

@@ -7,7 +7,7 @@ from typing import Any
 
 from filelock import FileLock
 from pydantic_core import from_json
-from sqlalchemy import Connection, Engine, create_engine, event, func, inspect, select
+from sqlalchemy import Connection, Engine, create_engine, event, func, inspect, literal, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
@@ -90,3 +90,9 @@ def _revision(connection: Connection) -> str:
 def upsert(session: Session, table: type[Table]) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return (sqlite if session.get_bind().dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+
+
+def insert_new(session: Session, table: type[Table], **values: str | None) -> bool:
+    """False if there is such a row already."""
+    insert = upsert(session, table).values(values).on_conflict_do_nothing()
+    return session.scalar(insert.returning(literal(True))) is not None

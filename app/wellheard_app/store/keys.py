@@ -11,8 +11,10 @@ from sqlalchemy.orm import Session
 from wellheard_app.errors import not_found
 from wellheard_app.store.access import Principal, Role
 from wellheard_app.store.changes import next_change
-from wellheard_app.store.database import upsert
-from wellheard_app.store.tables import Key, KeyRole, Teacher, Token, new_id, now
+from wellheard_app.store.tables import Key, KeyRole, Token, new_id, now
+from wellheard_app.store.teachers import create_teacher, teacher_named
+
+LEARNER_TOKEN_PREFIX = "whl"
 
 _KEY = select(Key.role, Key.id, Key.teacher_id).where(
     Key.hash == bindparam("hash"),
@@ -47,8 +49,9 @@ def create_key(
     secret = new_secret("wh")
     key = Key(id=new_id(), hash=hash_secret(secret), role=role, name=name)
     if role == "teacher":
-        key.teacher_id = teacher_id or f"teacher-{key.id[:6]}"
-        session.execute(upsert(session, Teacher).values(id=key.teacher_id).on_conflict_do_nothing())
+        next_change(session)
+        wanted = teacher_id or f"teacher-{key.id[:6]}"
+        key.teacher_id = (teacher_named(session, wanted) or create_teacher(session, wanted)).id
     session.add(key)
     session.flush()
     return key, secret
@@ -89,12 +92,10 @@ def _find_key(session: Session, key_id: str) -> Key:
 
 def bearer_principal(session: Session, secret: str) -> Principal | None:
     """The holder of a key or of a learner's token."""
+    if secret.startswith(LEARNER_TOKEN_PREFIX):
+        return _learner_principal(session, secret)
     if key := session.connection().execute(_KEY, {"hash": hash_secret(secret)}).first():
         return Principal(key.role, key.id, key.teacher_id)
-    if token := _live_token(session, "learner", secret):
-        return Principal(
-            "learner", token.key_id, learner_id=token.learner_id, class_id=token.class_id
-        )
     return None
 
 
@@ -103,6 +104,14 @@ def cookie_principal(session: Session, secret: str) -> Principal | None:
     if token := _live_token(session, "sign_in", secret):
         role: Role = token.role or "teacher"
         return Principal(role, token.key_id, token.teacher_id, sign_in=hash_secret(secret))
+    return None
+
+
+def _learner_principal(session: Session, secret: str) -> Principal | None:
+    if token := _live_token(session, "learner", secret):
+        return Principal(
+            "learner", token.key_id, learner_id=token.learner_id, class_id=token.class_id
+        )
     return None
 
 

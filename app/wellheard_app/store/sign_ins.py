@@ -6,14 +6,15 @@ import secrets
 import threading
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from wellheard_app.store.access import Principal
 from wellheard_app.store.changes import next_change
-from wellheard_app.store.database import upsert
-from wellheard_app.store.keys import hash_secret, new_secret
+from wellheard_app.store.database import insert_new
+from wellheard_app.store.keys import LEARNER_TOKEN_PREFIX, hash_secret, new_secret
 from wellheard_app.store.tables import Class, Learner, Teacher, Token, now
+from wellheard_app.store.teachers import teacher_named
 
 SIGN_IN_LASTS = timedelta(hours=12)
 # scrypt's N, r and p: as strong as N = 2**17 with p = 1, in an eighth of the memory.
@@ -39,12 +40,7 @@ def set_password(
 
 
 def teacher_with_password(session: Session, teacher_id: str, password: str) -> Teacher | None:
-    """A name's case is ignored, since phones add a capital."""
-    teacher = session.scalar(
-        select(Teacher)
-        .where(func.lower(Teacher.id) == func.lower(teacher_id), Teacher.password_hash.is_not(None))
-        .order_by(Teacher.id != teacher_id)
-    )
+    teacher = teacher_named(session, teacher_id)
     if teacher is None or teacher.password_hash is None:
         _hash_password(password, "", *SCRYPT_COST)  # An unknown name takes as long to refuse.
         return None
@@ -77,10 +73,10 @@ def mint_token(
 ) -> str:
     """A learner's token. The learner and the class are created if they are new."""
     next_change(session)
-    session.execute(upsert(session, Learner).values(id=learner_id).on_conflict_do_nothing())
+    insert_new(session, Learner, id=learner_id)
     if class_id:
-        session.execute(upsert(session, Class).values(id=class_id).on_conflict_do_nothing())
-    secret = new_secret("whl")
+        insert_new(session, Class, id=class_id)
+    secret = new_secret(LEARNER_TOKEN_PREFIX)
     session.add(
         Token(
             hash=hash_secret(secret),

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from wellheard_app.errors import Problem, not_found
 from wellheard_app.store.changes import next_change
-from wellheard_app.store.database import upsert
+from wellheard_app.store.database import insert_new
 from wellheard_app.store.tables import Class, Teacher, TeacherClass
 
 
@@ -29,9 +29,17 @@ def find_teacher(session: Session, teacher_id: str) -> Teacher:
     raise not_found("teacher")
 
 
-def create_teacher(session: Session, teacher_id: str, name: str | None) -> Teacher:
+def teacher_named(session: Session, sign_in_name: str) -> Teacher | None:
+    """Case is ignored, since phones add a capital. SQLite's `lower` knows only ASCII."""
+    for teacher_id in session.scalars(select(Teacher.id)).all():
+        if teacher_id.casefold() == sign_in_name.casefold():
+            return session.get(Teacher, teacher_id)
+    return None
+
+
+def create_teacher(session: Session, teacher_id: str, name: str | None = None) -> Teacher:
     next_change(session)
-    if session.scalar(select(Teacher.id).where(func.lower(Teacher.id) == func.lower(teacher_id))):
+    if teacher_named(session, teacher_id):
         raise Problem(409, "teacher_exists", "There is already a teacher with that sign-in name.")
     teacher = Teacher(id=teacher_id, name=name)
     session.add(teacher)
@@ -44,6 +52,6 @@ def assign_classes(session: Session, teacher_id: str, class_ids: Collection[str]
     next_change(session)
     session.execute(delete(TeacherClass).where(TeacherClass.teacher_id == teacher_id))
     for class_id in set(class_ids):
-        session.execute(upsert(session, Class).values(id=class_id).on_conflict_do_nothing())
+        insert_new(session, Class, id=class_id)
         session.add(TeacherClass(teacher_id=teacher_id, class_id=class_id))
     session.flush()

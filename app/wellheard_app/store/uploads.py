@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from typing import BinaryIO
 
-from sqlalchemy import delete, literal, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session, undefer
 
@@ -16,7 +16,7 @@ from wellheard_app.store import Store, queue
 from wellheard_app.store.access import Principal, visible_classes
 from wellheard_app.store.changes import mark_learner, next_change
 from wellheard_app.store.classes import learners_of_others
-from wellheard_app.store.database import upsert
+from wellheard_app.store.database import insert_new
 from wellheard_app.store.keys import hash_secret
 from wellheard_app.store.tables import (
     Assessment,
@@ -25,7 +25,6 @@ from wellheard_app.store.tables import (
     Enrolment,
     Learner,
     LooseAudio,
-    Table,
     TeacherClass,
     new_id,
     now,
@@ -137,23 +136,18 @@ def _admit(session: Session, principal: Principal, upload: Upload, change: int) 
     """Creates the learner and the class on first use, and puts one in the other."""
     if principal.role == "teacher":
         _check_teacher(session, principal, upload)
-    if upload.class_id and _insert_new(session, Class, id=upload.class_id) and principal.teacher_id:
+    if upload.class_id and insert_new(session, Class, id=upload.class_id) and principal.teacher_id:
         session.add(TeacherClass(teacher_id=principal.teacher_id, class_id=upload.class_id))
     if upload.learner_id:
         # A token that was checked just before its learner was deleted must not bring them back.
-        if _insert_new(session, Learner, id=upload.learner_id) and principal.role == "learner":
+        if insert_new(session, Learner, id=upload.learner_id) and principal.role == "learner":
             raise Problem(401, "bad_key", "This token's learner has been deleted.")
         if principal.is_staff:
             named = update(Learner).where(Learner.id == upload.learner_id)
             session.execute(named.values(known_to_staff=True))
         enrolment = {"class_id": upload.class_id, "learner_id": upload.learner_id}
-        if upload.class_id and _insert_new(session, Enrolment, **enrolment):
+        if upload.class_id and insert_new(session, Enrolment, **enrolment):
             mark_learner(session, upload.learner_id, change)
-
-
-def _insert_new(session: Session, table: type[Table], **values: str | None) -> bool:
-    insert = upsert(session, table).values(values).on_conflict_do_nothing()
-    return session.scalar(insert.returning(literal(True))) is not None
 
 
 def _check_teacher(session: Session, teacher: Principal, upload: Upload) -> None:

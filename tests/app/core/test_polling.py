@@ -2,7 +2,10 @@
 
 import random
 
+from sqlalchemy import event
+
 from tests.app.in_process import SCORED, upload
+from tests.app.teaching.school import reports_weakest_first
 from wellheard_app.store import erasure
 
 
@@ -78,3 +81,24 @@ def test_no_request_fails_after_the_database_drops_its_connections(make_service,
         for path in ["/v1/classes/7b/summary", "/v1/learners/ana/progress", "/v1/assessments"]:
             assert postgres.execute(drop)
             assert service.admin.get(path).status_code == 200
+
+
+def test_a_poll_makes_only_the_queries_that_it_needs(service):
+    app, teacher = service.as_role("app"), service.as_role("teacher")
+    teacher.post("/v1/classes", json={"id": "7b"})
+    token = service.client(app.post("/v1/tokens", json={"learner": "ana"}).json()["token"])
+    service.add(reports_weakest_first(1)[0], app, learner="ana", class_id="7b")
+    summary = teacher.get("/v1/classes/7b/summary")
+    queries = []
+    event.listen(service.store._reader, "before_cursor_execute", lambda *sent: queries.append(sent))
+
+    def count(client, url, **request):
+        queries.clear()
+        assert not client.get(url, **request).is_error
+        return len(queries)
+
+    assert count(teacher, summary.url, headers={"If-None-Match": summary.headers["ETag"]}) == 2
+    assert count(teacher, summary.url, params={"since": summary.json()["cursor"]}) == 3
+    assert count(teacher, summary.url) == 5
+    for client in [teacher, app, token]:
+        assert count(client, "/v1/learners/ana/progress") == 3

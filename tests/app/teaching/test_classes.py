@@ -176,3 +176,27 @@ def test_the_export_holds_this_class_alone_and_no_formula(service, teacher):
     assert [row["learner"] for row in rows] == ["ana", ""]
     assert [row.number("live_score") for row in rows] == scores_of([first, second])
     assert rows[0].number("fluency") == round(first.measures["fluency"], 3)
+
+
+def test_a_dash_in_a_roster_leaves_what_was_known(teacher):
+    post_csv(teacher, ROSTER, "learner,name,first_language\nana,Ana,Thai\n")
+    assert post_csv(teacher, ROSTER, "learner,name,first_language\nana,-,–\n").is_success
+    ana = teacher.get("/v1/learners/ana").json()
+    assert (ana["name"], ana["first_language"]) == ("Ana", "Thai")
+
+
+def test_a_poll_resends_everyone_after_an_upgrade_changes_the_extractor(
+    sqlite_service, monkeypatch
+):
+    sqlite_service.add(reports_weakest_first(1)[0], learner="ana", class_id="7b")
+    cursor = sqlite_service.admin.get(SUMMARY).json()["cursor"]
+    upgraded = default_regression().model_copy(update={"extractor": "later"})
+    monkeypatch.setattr("wellheard_app.store.models.default_regression", lambda: upgraded)
+    summary = sqlite_service.admin.get(SUMMARY, params={"since": cursor}).json()
+    assert [learner["left_out"] for learner in summary["learners"]] == [1]
+
+
+@pytest.mark.filterwarnings("error::sqlalchemy.exc.SADeprecationWarning")
+def test_a_class_with_no_recordings_is_deleted(service, teacher):
+    assert service.admin.delete("/v1/classes/7b").status_code == 204
+    assert teacher.get("/v1/classes").json()["items"] == []

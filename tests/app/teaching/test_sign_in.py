@@ -141,3 +141,11 @@ def test_only_listed_origins_may_call_from_a_browser(make_service):
     service = make_service(cors_origins="https://app.example")
     assert allowed(service, "https://app.example")
     assert not allowed(service, "https://other.example")
+
+
+def test_the_case_of_a_sign_in_name_is_ignored_in_any_alphabet(service):
+    password = service.admin.post("/v1/admin/teachers", json={"id": "élise"}).json()["password"]
+    assert sign_in(service, teacher="Élise", password=password)[1].json()["teacher"] == "élise"
+    assert service.admin.post("/v1/admin/teachers", json={"id": "ÉLISE"}).status_code == 409
+    key = service.admin.post("/v1/admin/keys", json={"role": "teacher", "teacher": "Élise"})
+    assert key.json()["teacher"] == "élise"
