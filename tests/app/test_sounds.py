@@ -112,3 +112,12 @@ def test_a_classs_shared_problems_and_groups(service):
     groups = [(group["speakers"], group["confusions"][0]["heard"]) for group in answer["groups"]]
     assert groups == [(["ana", "bo", "cy"], "S"), (["di", "ed"], "B")]
     assert service.admin.get("/v1/classes/drama/sounds").json()["groups"] == []
+
+
+def test_a_learner_who_has_left_is_in_none_of_the_classs_problems(service):
+    for learner, faults in {"ana": S_FOR_TH, "bo": S_FOR_TH | B_FOR_V}.items():
+        service.add(sample_report(f"{TEXT}. " * 4, faults), learner=learner, class_id="7b")
+    service.admin.delete("/v1/classes/7b/learners/bo")
+    answer = service.admin.get("/v1/classes/7b/sounds").json()
+    assert [(sound["phone"], sound["learners"]) for sound in answer["weakest"]] == [("TH", ["ana"])]
+    assert answer["recordings"] == 1

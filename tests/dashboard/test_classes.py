@@ -57,14 +57,30 @@ def test_the_class_page_puts_the_weakest_first_and_updates_by_itself(page, schoo
 
 def test_a_trend_is_a_change_beyond_the_learners_own_swings(page, school):
     low, high = reports_weakest_first(30)[::29]
-    histories = {"rising": [low] * 4 + [high] * 4, "swinging": [low, high, low, high, low, high]}
+    by_score = {round(r.comprehensibility.score, 1): r for r in reports_weakest_first(2000)}
+    histories = {
+        "rising": [low] * 4 + [high] * 4,
+        "swinging": [low, high, low, high, low, high],
+        "brief": [by_score[score] for score in (6.0, 6.4, 6.9, 7.3)],
+    }
     school.add_class("trends", dict.fromkeys(histories))
     for learner, reports in histories.items():
         for report in reports:
             school.add(report, learner_id=learner, class_id="trends")
     visit(page, "classes", "trends")
     expect(page.get_by_role("row", name="rising").locator(".trend")).to_contain_text("+")
-    expect(page.get_by_role("row", name="swinging").locator(".trend")).to_have_text("Steady")
+    for learner in ["swinging", "brief"]:
+        expect(page.get_by_role("row", name=learner).locator(".trend")).to_have_text("Steady")
+
+
+def test_the_class_page_forgets_its_last_learner(page, school):
+    school.add_class("emptied", {"last": "Last One"})
+    page.add_init_script(HURRY_TIMERS)
+    visit(page, "classes", "emptied")
+    expect(link(page, "Last One")).to_be_visible()
+    school.admin.delete("/v1/learners/last")
+    expect(page.get_by_text("Nobody is in this class yet")).to_be_visible()
+    assert link(page, "Last One").count() == 0
 
 
 def test_learners_with_like_errors_are_grouped(page, school):

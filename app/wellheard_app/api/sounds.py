@@ -19,7 +19,7 @@ from wellheard_app.store import sounds, tables
 from wellheard_app.store.access import visible_assessments
 from wellheard_app.store.assessments import find_assessment
 from wellheard_app.store.changes import next_change
-from wellheard_app.store.classes import find_class, find_learner, recorded_for
+from wellheard_app.store.classes import find_class, find_learner, member_ids, recorded_for
 from wellheard_app.store.tables import Assessment
 
 MAX_ANNOTATION_CHARACTERS = 100_000
@@ -101,9 +101,10 @@ def get_learner_sounds(
 def get_class_sounds(
     caller: Staff, db: Db, class_id: str, wanted: Annotated[SoundsQuery, Query()]
 ) -> ClassSounds:
-    """A class's shared problems, and its groups of learners with like errors."""
+    """The shared problems of a class's present learners, and their groups with like errors."""
     find_class(db, caller, class_id)
-    tallies = _tallies(db, wanted, recorded_for(class_id))
+    by_members = Assessment.learner_id.in_(member_ids(class_id))
+    tallies = _tallies(db, wanted, recorded_for(class_id), by_members)
     counts = {learner: Tally.total(own).counts for learner, own in sorted(tallies.items())}
     return ClassSounds(
         class_id=class_id,

@@ -115,10 +115,14 @@ def members(session: Session, class_id: str) -> Sequence[Member]:
     return session.connection().execute(_MEMBERS, {"class_id": class_id}).all()
 
 
+def member_ids(*class_ids: str) -> Select[str]:
+    return select(Enrolment.learner_id).where(Enrolment.class_id.in_(class_ids))
+
+
 def recorded_for(*class_ids: str) -> ColumnElement[bool]:
     """A class's recordings: those sent to it, and those of its learners that name no class."""
-    enrolled = select(Enrolment.learner_id).where(Enrolment.class_id.in_(class_ids))
-    classless = and_(Assessment.class_id.is_(None), Assessment.learner_id.in_(enrolled))
+    by_members = Assessment.learner_id.in_(member_ids(*class_ids))
+    classless = and_(Assessment.class_id.is_(None), by_members)
     return or_(Assessment.class_id.in_(class_ids), classless)
 
 

@@ -55,7 +55,10 @@ async function oneClass(id, signal, isOnlyClass) {
   async function onChange(summary) {
     const sounds = await get(url`v1/classes/${id}/sounds`, { signal });
     if (!header.hasChildNodes()) fill(header, classHeader(summary, isOnlyClass));
-    if (!summary.learners.length) return fill(top, noLearners(summary));
+    if (!summary.learners.length) {
+      fill(body);
+      return fill(top, noLearners(summary));
+    }
     const names = new Map(summary.learners.map((learner) => [learner.id, nameOf(learner)]));
     refill(top, staleNotice(summary), overview(summary.learners));
     learners.update(summary.learners);
