@@ -9,6 +9,8 @@ from wellheard_workers import study as study_job
 from wellheard_workers.worker import Worker
 
 TEXT = "I really think we can finish the work today."
+# A recogniser with a taste for real sentences can hear "think" in "sink", but not the reverse.
+MISREAD = TEXT.replace("think", "sink")
 
 
 def start(service, **wanted):
@@ -21,15 +23,15 @@ def test_a_study_hears_stored_recordings_and_yields_to_uploads(
     service, assessor, clips, monkeypatch
 ):
     monkeypatch.setattr(study_job, "SLICE_SECONDS", 0)
-    audio = (clips / "sink-for-think.opus").read_bytes()
-    report = sample_report(TEXT, {("think", "TH"): "F"})
+    audio = (clips / "think.opus").read_bytes()
+    report = sample_report(MISREAD, {("sink", "S"): "F"})
     first, _, lost = (
-        service.add(report, audio=audio, learner=name, text=TEXT) for name in ("ana", "bo", "cy")
+        service.add(report, audio=audio, learner=name, text=MISREAD) for name in ("ana", "bo", "cy")
     )
     service.store.audio.remove(lost)
     with service.store.transaction() as session:
         session.execute(update(tables.Learner).values(first_language="Thai"))
-    labels = {"canonical": "TH IH NG K", "perceived": "T IH NG K"}
+    labels = {"canonical": "S IH NG K", "perceived": "T IH NG K"}
     service.admin.post(f"/v1/assessments/{first}/annotations", json=labels)
     url, worker = start(service), Worker("test", service.store, assessor, wake=lambda: None)
 
@@ -46,14 +48,14 @@ def test_a_study_hears_stored_recordings_and_yields_to_uploads(
     heard = {
         row["source"]: (row["group"], row["count"], row["substitute"])
         for row in study["phones"]
-        if row["phone"] == "TH"
+        if row["phone"] == "S"
     }
     assert heard == {
-        "asr": ("Thai", 2, "S"),
+        "asr": ("Thai", 2, "TH"),
         "human": ("Thai", 1, "T"),
         "wellheard": ("Thai", 3, "F"),
     }
-    assert [prompt["text"] for prompt in study["prompts"]] == [TEXT]
+    assert [prompt["text"] for prompt in study["prompts"]] == [MISREAD]
     assert study["notes"] == ["The recogniser could not read 1 stored recordings."]
     assert service.admin.get(f"/v1/assessments/{first}").json()["report"]["listener"] is None
     assert "Speaker ana" in service.admin.get(f"{url}/page").text
@@ -123,9 +125,9 @@ def test_too_large_a_study_is_refused(sqlite_service, monkeypatch):
 
 
 def test_listener_adds_what_the_recogniser_heard(sqlite_service, assessor, clips):
-    admin, audio = sqlite_service.admin, (clips / "sink-for-think.opus").read_bytes()
-    recording = upload(admin, audio, learner="ana", text=TEXT, listener="true").json()["id"]
+    admin, audio = sqlite_service.admin, (clips / "think.opus").read_bytes()
+    recording = upload(admin, audio, learner="ana", text=MISREAD, listener="true").json()["id"]
     sqlite_service.work(assessor)
     listener = admin.get(f"/v1/assessments/{recording}").json()["report"]["listener"]
-    assert {"expected": "TH", "heard": "S"} in listener["alignment"]
+    assert {"expected": "S", "heard": "TH"} in listener["alignment"]
     assert admin.get("/v1/learners/ana/sounds?source=asr").json()["recordings"] == 1
