@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: serve test lint benchmark
 
 serve: .venv/installed
-	@exec $(BIN)/wellheard serve
+	$(BIN)/wellheard serve
 
 test: .venv/installed-dev
 	$(BIN)/pytest
@@ -19,6 +19,9 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(CORPORA)
 
 $(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	  echo 'Wellheard needs Python 3.11 or later; name one, as in make serve PYTHON=python3.12.' >&2; \
+	  exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/pip

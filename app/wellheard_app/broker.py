@@ -36,7 +36,6 @@ def configure(celery: Celery, settings: Settings) -> Celery:
         worker_concurrency=1,
         # A process is not ready until it has its models, which it may have to download.
         worker_proc_alive_timeout=24 * 3600,
-        worker_cancel_long_running_tasks_on_connection_loss=False,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_url=settings.broker_url,

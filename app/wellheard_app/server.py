@@ -25,6 +25,11 @@ def run_server(settings: Settings, host: str, port: int, *, first_key: bool) -> 
     _greet(host, listener.getsockname()[1], admin_key)
 
     class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            # Uploads do not need the broker, but a wrong address for it should be logged now.
+            app.state.doorbell.ring()
+
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             app.state.waiting_room.send_everyone_home()
             await super().shutdown(sockets)
@@ -52,7 +57,7 @@ def run_server(settings: Settings, host: str, port: int, *, first_key: bool) -> 
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if supervisor:
             supervisor.stop()
-        store.engine.dispose()
+        store.close()
     if supervisor and supervisor.gave_up:
         sys.exit(1)
 

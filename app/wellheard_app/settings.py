@@ -1,7 +1,11 @@
 """Every setting. Each is read from the environment as `WELLHEARD_` and its name in capitals."""
 
+import os
+import re
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -9,9 +13,13 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from wellheard.errors import WellheardError
 from wellheard.weights import DEFAULT_LISTENER, DEFAULT_WHISPER
 
+PREFIX = "WELLHEARD_"
+# Clients and orchestrators set other variables with the prefix, so only a near miss is a mistake.
+MISSPELLING_LIKENESS = 0.85
+
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="WELLHEARD_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
     data_dir: Path = Path("wellheard-data")
     """Holds whichever of the database and the audio has no URL of its own."""
@@ -49,7 +57,10 @@ class Settings(BaseSettings):
     @field_validator("data_dir")
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
-        return folder.expanduser().resolve()
+        try:
+            return folder.expanduser().resolve()
+        except RuntimeError:
+            raise ValueError("should be a folder's path") from None
 
     @field_validator("database_url")
     @classmethod
@@ -66,7 +77,19 @@ class Settings(BaseSettings):
     def _redis(cls, url: str | None) -> str | None:
         if url and not url.startswith(("redis://", "rediss://", "redis+socket://", "amqp")):
             raise ValueError("should start with redis://, rediss:// or amqp://")
+        try:
+            _ = urlsplit(url or "").port
+        except ValueError:
+            # The error's own words may quote part of the password.
+            raise ValueError("is not a valid URL; percent-encode any password in it") from None
         return url
+
+    @field_validator("device")
+    @classmethod
+    def _cpu_or_cuda(cls, device: str | None) -> str | None:
+        if device and not re.fullmatch(r"cpu|cuda(:[1-9]?[0-9])?", device):
+            raise ValueError("should be cpu, cuda, or one GPU such as cuda:1")
+        return device
 
     @field_validator("audio_url")
     @classmethod
@@ -92,10 +115,21 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     """The environment's settings, or an error that names the first bad one."""
+    _refuse_misspellings()
     try:
         return Settings()
     except ValidationError as error:
         first = error.errors()[0]
         fault = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        name = f"WELLHEARD_{str(first['loc'][0]).upper()}"
+        name = PREFIX + str(first["loc"][0]).upper()
         raise WellheardError("bad_setting", f"{name} {fault}.") from None
+
+
+def _refuse_misspellings() -> None:
+    """Or a default would quietly stand in: audio kept for ever, or an empty SQLite database."""
+    known = [name.upper() for name in Settings.model_fields]
+    given = {name.removeprefix(PREFIX) for name in os.environ if name.startswith(PREFIX)}
+    for name in sorted(given.difference(known)):
+        if meant := get_close_matches(name, known, cutoff=MISSPELLING_LIKENESS):
+            message = f"{PREFIX}{name} is not a setting; did you mean {PREFIX}{meant[0]}?"
+            raise WellheardError("bad_setting", message)

@@ -29,6 +29,8 @@ class Supervisor:
         """Lets the worker finish what it has in hand, unless Ctrl-C is pressed again."""
         self._stopping.set()
         try:
+            if not self.gave_up:
+                log.info("Stopping when the work in hand is done, or at once on another Ctrl-C")
             while self._watcher.is_alive():
                 self._worker.terminate()
                 self._watcher.join(timeout=1)
@@ -52,9 +54,12 @@ class Supervisor:
 
 
 def _start_worker() -> subprocess.Popen[bytes]:
-    # Its own process group, so that Ctrl-C reaches the API alone and the two stop in order.
     command = [sys.executable, "-P", "-m", "wellheard_app", "worker", "--supervised"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0)
+    # Its own process group, so that Ctrl-C reaches the API alone and the two stop in order.
+    # Celery announces each signal on standard output, which is kept for the address and the key.
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, process_group=0
+    )
 
 
 def die_with_supervisor() -> None:

@@ -25,8 +25,8 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def shared_models(assessor, monkeypatch):
-    monkeypatch.setattr(study_run, "_assessor", lambda: assessor)
-    monkeypatch.setattr(study_run, "_recogniser", lambda model, exact: assessor.recogniser)
+    monkeypatch.setattr(study_run, "load_assessor", lambda settings: assessor)
+    monkeypatch.setattr(study_run, "load_recogniser", lambda *_, exact: assessor.recogniser)
 
 
 def run(*arguments):

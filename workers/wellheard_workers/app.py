@@ -15,9 +15,10 @@ from celery.exceptions import SecurityWarning
 from sqlalchemy.exc import SQLAlchemyError
 
 from wellheard_app import broker
+from wellheard_app.inference import load_assessor
 from wellheard_app.logs import configure_logging
 from wellheard_app.settings import load_settings
-from wellheard_app.store import Store, health, queue
+from wellheard_app.store import Store, health, open_store, queue
 
 if TYPE_CHECKING:
     from wellheard_workers.worker import Worker
@@ -43,7 +44,8 @@ def work() -> None:
 
 def run_worker() -> None:
     """Works until SIGTERM or Ctrl-C, and then finishes what is in hand."""
-    configure_logging(settings.log_level)
+    # A database that is out of reach, or from a later release, should stop it here.
+    open_store(settings).close()
     # Celery's warning about root concerns pickled messages, which this app does not accept.
     warnings.simplefilter("ignore", SecurityWarning)
     # After `_exit_now`, a helper process removes the pool's semaphores, and need not say so.
@@ -62,15 +64,9 @@ def run_worker() -> None:
 
 @cache
 def _worker() -> "Worker":
-    from wellheard import Assessor
     from wellheard_workers.worker import Worker
 
-    assessor = Assessor(
-        device=settings.device,
-        encoder_model=settings.encoder_model,
-        whisper_model=settings.whisper_model,
-        listener_model=settings.listener_model,
-    )
+    assessor = load_assessor(settings)
     assessor.warm_up()
     wake = partial(broker.wake_a_worker, celery)
     return Worker(health.worker_name(os.getppid()), Store(settings), assessor, wake)

@@ -17,7 +17,7 @@ from wellheard_app.store.tables import Assessment, Job, Ticket, now
 from wellheard_workers.extraction import run_extraction
 from wellheard_workers.jobs import Finished, Handler, JobContext
 from wellheard_workers.retraining import run_retraining
-from wellheard_workers.study import study
+from wellheard_workers.study import run_study_job
 
 if TYPE_CHECKING:
     from wellheard import Assessor
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 HANDLERS: dict[str, Handler] = {
     "retrain": run_retraining,
     "extract": run_extraction,
-    "study": study,
+    "study": run_study_job,
 }
 OUTAGE_PAUSE_SECONDS = 5
 COMMIT_TRIES = 60

@@ -13,7 +13,7 @@ SLICE_SECONDS = 2.0
 SLICE_RECORDINGS = 100
 
 
-def study(job: JobContext) -> Finished | Unfinished:
+def run_study_job(job: JobContext) -> Finished | Unfinished:
     plan = studies.StudyPlan.model_validate(job.params)
     model = job.assessor.listener_model
     progress = job.progress or {

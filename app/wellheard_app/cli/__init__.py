@@ -1,5 +1,6 @@
 """The `wellheard` command. Each module is one command, and imports what is heavy when it runs."""
 
+import os
 import sys
 
 import typer
@@ -24,6 +25,8 @@ app.add_typer(keys.keys, name="keys")
 
 
 def main() -> None:
+    # Hugging Face's client warns of every retry, which buries the sentence that says what failed.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
         app()
     except WellheardError as error:

@@ -14,6 +14,7 @@ from wellheard.exports import table_row, to_csv, to_textgrid
 from wellheard.report import Report
 from wellheard_app.cli.manifest import Recording
 from wellheard_app.cli.terminal_report import render
+from wellheard_app.inference import load_assessor
 from wellheard_app.settings import load_settings
 
 Entry = Recording | WellheardError
@@ -95,15 +96,9 @@ def run(entries: Sequence[Entry], listener: bool, outputs: Outputs) -> int:
 
 
 def _results(entries: Sequence[Entry], listener: bool) -> Iterator[Report | WellheardError]:
-    from wellheard.assessor import Assessor, Request
+    from wellheard.assessor import Request
 
-    settings = load_settings()
-    assessor = Assessor(
-        device=settings.device,
-        encoder_model=settings.encoder_model,
-        whisper_model=settings.whisper_model,
-        listener_model=settings.listener_model,
-    )
+    assessor = load_assessor(load_settings())
     for start in range(0, len(entries), assessor.batch_size):
         batch = entries[start : start + assessor.batch_size]
         requests = [

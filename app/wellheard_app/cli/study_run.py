@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 from rich.console import Console
@@ -19,11 +18,8 @@ from wellheard.sensitivity.observations import Evidence
 from wellheard.sensitivity.page import SOURCE_NAMES, render_page
 from wellheard.sensitivity.results import Study
 from wellheard.sensitivity.tables import study_tables, transcripts_table
+from wellheard_app.inference import load_assessor, load_recogniser
 from wellheard_app.settings import load_settings
-
-if TYPE_CHECKING:
-    from wellheard.assessor import Assessor
-    from wellheard.sensitivity.listener import Recogniser
 
 NOTES_SHOWN = 10
 LINES_OF_PROGRESS = 10
@@ -71,10 +67,10 @@ class StudyRun:
 
         # A folder that cannot be written should stop the run now, not after an hour.
         self._write({"alignment-costs.csv": write_costs(self._costs)})
-        name = model or load_settings().listener_model
+        settings = load_settings()
         given = sum(bool(recording.heard) for recording in self._recordings)
         if given < len(self._recordings):
-            self._model = name
+            self._model = model or settings.listener_model
         if given:
             self._evidence.notes.append(
                 f"{given} of {len(self._recordings)} transcripts come from the column heard, "
@@ -82,8 +78,8 @@ class StudyRun:
             )
 
         machines = Machines(
-            _recogniser(name, exact) if self._model else None,
-            None if listener_only else _assessor(),
+            load_recogniser(settings, self._model, exact=exact) if self._model else None,
+            None if listener_only else load_assessor(settings),
             self._costs,
         )
         heard = machines.listen(self._recordings, self._evidence)
@@ -153,24 +149,6 @@ def _naming(path: Path) -> Iterator[None]:
         raise WellheardError(error.code, f"{path}: {error}") from None
     except OSError as error:
         raise WellheardError("file_error", f"{error.filename or path}: {error.strerror}.") from None
-
-
-def _recogniser(model: str, exact: bool) -> "Recogniser":
-    from wellheard.acoustics.runtime import choose_device
-    from wellheard.sensitivity.listener import Recogniser
-
-    return Recogniser(model, choose_device(load_settings().device), "float32" if exact else None)
-
-
-def _assessor() -> "Assessor":
-    from wellheard.assessor import Assessor
-
-    settings = load_settings()
-    return Assessor(
-        device=settings.device,
-        encoder_model=settings.encoder_model,
-        whisper_model=settings.whisper_model,
-    )
 
 
 def _print_summary(study: Study) -> None:

@@ -6,7 +6,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from huggingface_hub import get_cached_repo_tree, list_repo_files, snapshot_download
-from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
+from huggingface_hub.errors import (
+    CachedRepoTreeNotFoundError,
+    HFValidationError,
+    LocalEntryNotFoundError,
+    RepositoryNotFoundError,
+)
 
 from wellheard.errors import ModelError
 
@@ -17,17 +22,32 @@ SAFETENSORS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 @contextmanager
 def opening(model: str) -> Iterator[Path]:
     """The model's folder. Any failure to fetch or read it becomes one sentence."""
+    folder = Path(model) if Path(model).is_dir() else _fetch(model)
     try:
-        yield Path(model if Path(model).is_dir() else _snapshot(model))
+        yield folder
     except ModelError:
         raise
-    except Exception as error:
-        # The network, the disk and each file format all have errors of their own.
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+    except Exception as error:  # Each file format has errors of its own.
+        message = f"The model in {folder} cannot be read ({_cause(error)})."
+        raise ModelError("model_unavailable", message) from error
+
+
+def _fetch(model: str) -> Path:
+    try:
+        return Path(_snapshot(model))
+    except (HFValidationError, RepositoryNotFoundError) as error:
+        message = f"The model {model} is neither a folder nor a public model on Hugging Face."
+        raise ModelError("model_unavailable", message) from error
+    except Exception as error:  # So have the network, a proxy and the disk.
         raise ModelError(
             "model_unavailable",
-            f"The model {model} could not be loaded from a folder or from Hugging Face: {cause}",
+            f"The model {model} could not be downloaded from Hugging Face ({_cause(error)}); "
+            "check the connection and the free disk space, and try again.",
         ) from error
+
+
+def _cause(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
 
 
 def _snapshot(model: str) -> str:

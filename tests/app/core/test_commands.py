@@ -1,18 +1,32 @@
 """What a newcomer or an operator meets at the command line."""
 
+import json
 import os
 import re
 import signal
 import socket
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 import pytest
 
 from tests.app.core.examples import ROOT
-from tests.app.servers import PATIENCE_S, STAND_IN, Process, eventually, free_port, has_ended
-from wellheard import WellheardError
+from tests.app.servers import (
+    PATIENCE_S,
+    STAND_IN,
+    Deployment,
+    Process,
+    eventually,
+    free_port,
+    has_ended,
+    require,
+)
+from wellheard import ModelError, WellheardError
+from wellheard.acoustics.pretrained import opening
+from wellheard_app.inference import load_assessor
 from wellheard_app.settings import Settings, load_settings
 from wellheard_app.store import open_store
 
@@ -45,6 +59,7 @@ def test_the_first_start_prints_an_admin_key_once_and_ctrl_c_stops_everything(tm
         family = server.descendants()
         assert server.stop(signal.SIGINT) == 0
         eventually(lambda: all(has_ended(process) for process in family))
+        assert (tmp_path / "serve.out").read_text().split()[-1].startswith("wh_")
 
         server.start()
         eventually(lambda: httpx.get(f"{address}/healthz").is_success)
@@ -74,19 +89,65 @@ def test_a_busy_port_is_one_sentence(wellheard):
     assert done.stderr == f"Error: Port {port} is already in use; choose another with --port.\n"
 
 
-def test_a_model_that_cannot_be_fetched_stops_the_service_with_one_sentence(wellheard, tmp_path):
-    done = wellheard(
-        "serve",
-        "--port",
-        0,
-        HF_HUB_OFFLINE="1",
-        HF_HOME=str(tmp_path / "empty"),
-        HF_HUB_CACHE=str(tmp_path / "empty"),
-    )
-    (sentence,) = [line for line in done.stderr.splitlines() if not line.startswith('{"time"')]
+class FlakyHub(BaseHTTPRequestHandler):
+    """Fails once in a way that the client retries, and then for good."""
+
+    def do_GET(self):
+        self.send_error(next(self.server.statuses, 400))
+
+
+def test_a_failed_download_stops_the_service_with_one_sentence(wellheard, tmp_path):
+    with HTTPServer(("127.0.0.1", 0), FlakyHub) as hub:
+        hub.statuses = iter([503])
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        done = wellheard(
+            *("serve", "--port", 0),
+            HF_ENDPOINT=f"http://127.0.0.1:{hub.server_port}",
+            HF_HUB_OFFLINE="0",
+            HF_HOME=str(tmp_path / "empty"),
+            HF_HUB_CACHE=str(tmp_path / "empty"),
+        )
+        hub.shutdown()
+    loading, sentence = done.stderr.splitlines()
+    assert (done.returncode, json.loads(loading)["message"]) == (1, "Loading the models")
+    assert sentence.startswith("Error: The model openai/whisper-base could not be downloaded")
+
+
+def test_a_models_folder_that_is_missing_or_damaged_is_named(tmp_path):
+    missing = str(tmp_path / "missing")
+    with pytest.raises(ModelError, match="missing is neither a folder nor"), opening(missing):
+        pass
+    with pytest.raises(ModelError, match="cannot be read"), opening(str(tmp_path)) as folder:
+        (folder / "config.json").read_text()
+
+
+def test_a_gpu_that_is_not_there_is_one_sentence():
+    with pytest.raises(WellheardError, match=r"^WELLHEARD_DEVICE is cuda:99, but .* no such GPU"):
+        load_assessor(Settings(device="cuda:99"))
+
+
+def test_a_worker_refuses_a_database_from_a_later_release(wellheard, sqlite_service):
+    store = sqlite_service.store
+    with store.engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    done = wellheard("worker", WELLHEARD_DATA_DIR=str(store.settings.data_dir))
     assert done.returncode == 1
-    assert sentence.startswith("Error: ")
-    assert "openai/whisper-base" in sentence
+    assert re.fullmatch(r"Error: .* a later release of Wellheard\.\n", done.stderr)
+
+
+def test_a_broker_that_is_out_of_reach_is_logged_before_any_upload(tmp_path):
+    with Deployment(tmp_path, broker_url=f"redis://127.0.0.1:{free_port()}") as site:
+        assert eventually(lambda: site.api.logged("Cannot reach the broker"))
+
+
+def test_make_refuses_an_old_python_and_leaves_no_environment_of_it(tmp_path):
+    require("make")
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info = (3, 10)")
+    python = f"PYTHON=PYTHONPATH=. {sys.executable}"
+    command = ["make", "--file", ROOT / "Makefile", python, ".venv/bin/pip"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stderr.startswith("Wellheard needs Python 3.11 or later")
+    assert not (tmp_path / ".venv").exists()
 
 
 @pytest.mark.parametrize(
@@ -97,6 +158,11 @@ def test_a_model_that_cannot_be_fetched_stops_the_service_with_one_sentence(well
         ("DATABASE_URL", "postgresql://me:secret@db:port/x", "is not a valid URL"),
         ("DATABASE_URL", f"postgres://me:secret@127.0.0.1:{free_port()}/x", "Cannot use the data"),
         ("BROKER_URL", "localhost:6379", "WELLHEARD_BROKER_URL should start with redis://"),
+        ("BROKER_URL", "redis://:secret/1@cache:6379", "WELLHEARD_BROKER_URL is not a valid URL"),
+        ("DEVICE", "gpu", "WELLHEARD_DEVICE should be cpu, cuda"),
+        ("AUDIO_RETENTION", "30", "did you mean WELLHEARD_AUDIO_RETENTION_DAYS?"),
+        ("DATABSE_URL", "postgresql://me:secret@db", "did you mean WELLHEARD_DATABASE_URL?"),
+        ("DATA_DIR", "~no-such-user/data", "WELLHEARD_DATA_DIR should be a folder's path"),
         ("CORS_ORIGINS", "app.example.org", "should be origins such as https://"),
         ("DATA_DIR", __file__, "as WELLHEARD_DATA_DIR: File exists"),
     ],
@@ -109,6 +175,12 @@ def test_a_bad_setting_is_one_sentence(name, value, said, monkeypatch, tmp_path)
         open_store(load_settings())
     assert "secret" not in str(refused.value)
     assert "\n" not in str(refused.value)
+
+
+def test_other_programs_variables_are_not_taken_for_misspellings(monkeypatch):
+    for name in ["KEY", "URL", "CORPORA", "PORT", "DATABASE_PORT", "BROKER_PORT"]:
+        monkeypatch.setenv(f"WELLHEARD_{name}", "theirs")
+    assert load_settings() == Settings()
 
 
 def test_help_loads_nothing_heavy(wellheard):

@@ -27,6 +27,8 @@ from wellheard_app import broker
 from wellheard_app.store.access import Principal
 from wellheard_app.store.uploads import Upload, submit
 
+STOPPING = "Stopping when the work in hand is done, or at once on another Ctrl-C"
+
 both_set_ups = pytest.mark.parametrize("site", ["default", "production"], indirect=True)
 in_production = pytest.mark.parametrize("site", ["production"], indirect=True)
 by_default = pytest.mark.parametrize("site", ["default"], indirect=True)
@@ -224,6 +226,19 @@ def test_sigterm_lets_the_work_in_hand_finish(site):
     assert site.worker.popen.wait(PATIENCE_S) == 0
     assert (site.worker.logged("Finished")[-1]["job_id"], has_ended(scorer)) == (sent, True)
     site.worker.start()
+
+
+@by_default
+def test_a_second_ctrl_c_stops_at_once_and_the_work_resumes(site):
+    sent, scorer = hold(site)
+    earlier = len(site.api.logged(STOPPING))
+    site.api.popen.send_signal(signal.SIGINT)
+    eventually(lambda: len(site.api.logged(STOPPING)) > earlier)
+    site.api.stop(signal.SIGINT)
+    eventually(lambda: has_ended(scorer))
+    release(site)
+    site.api.start()
+    assert result(site.until_up(), sent)["state"] == "done"
 
 
 @both_set_ups
