@@ -5,6 +5,7 @@ import subprocess
 import tracemalloc
 from contextlib import suppress
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,7 +14,7 @@ from scipy.io import wavfile
 from scipy.signal import correlate
 
 from wellheard import AudioError
-from wellheard.audio import MAX_BYTES, SAMPLE_RATE, check, decode, file_extension
+from wellheard.audio import MAX_BYTES, SAMPLE_RATE, _container, check, decode, file_extension
 
 TEXT = "I think the weather will be much better tomorrow morning."
 PICTURE = "-f lavfi -i testsrc=duration=2:size=160x120"
@@ -197,6 +198,18 @@ def test_a_file_cannot_name_another(playlist, speech, tmp_path, monkeypatch):
     (tmp_path / "other.wav").write_bytes(wav(speech))
     (tmp_path / "list.m3u8").write_text(playlist)
     assert refusal(playlist.encode()) == refusal(tmp_path / "list.m3u8") == "not_audio"
+
+
+def test_a_format_that_is_not_listed_is_refused(clips, tmp_path):
+    assert refusal(ffmpeg(f"-i {clips / 'word.opus'} out.voc", tmp_path)) == "not_audio"
+
+
+def test_a_picture_beside_the_sound_is_never_decoded(clips, tmp_path):
+    video = ffmpeg(f"-i {clips / 'word.opus'} {PICTURE} -c:v png out.mkv", tmp_path)
+    # FFmpeg learns a PNG's pixel format only by decoding it.
+    with av.open(io.BytesIO(video)) as unlimited, _container(io.BytesIO(video)) as limited:
+        assert unlimited.streams.video[0].cctx.pix_fmt == "rgb24"
+        assert limited.streams.video[0].cctx.pix_fmt is None
 
 
 def test_the_limits_are_ten_minutes_and_100_mb(tmp_path):
