@@ -210,30 +210,29 @@ def assert_restored(original, restored, done):
 
 def test_a_backup_of_sqlite_restores(make_service, tmp_path):
     require("sqlite3")
-    original = make_service()
+    original = make_service(data_dir=tmp_path / "wellheard-data")
     done = original.add(SCORED, learner="ana")
-    (back_up,) = examples(PAGE, "With SQLite")
-    shell(back_up, tmp_path, {"WELLHEARD_DATA_DIR": str(tmp_path / "data")})
-    assert_restored(original, make_service(data_dir=tmp_path / "backup"), done)
+    back_up, restore = examples(PAGE, "With SQLite")
+    shell(back_up, tmp_path, {})
+    shell(restore, tmp_path, {"WELLHEARD_DATA_DIR": "new"})
+    assert_restored(original, make_service(data_dir=tmp_path / "new"), done)
 
 
 def test_a_backup_of_postgres_restores(make_service, postgres, tmp_path):
-    def environment(url, folder):
+    def environment(url):
         database = make_url(url)
-        folder.mkdir(exist_ok=True)
         return {
             "PATH": f"{Path(program('pg_dump')).parent}:{os.environ['PATH']}",
             "PGHOST": database.host,
             "PGPORT": str(database.port),
             "PGUSER": database.username,
             "PGDATABASE": database.database,
-            "WELLHEARD_DATA_DIR": str(folder),
         }
 
     old_url, new_url = postgres.new_database(), postgres.new_database()
-    original = make_service(database_url=old_url)
+    original = make_service(database_url=old_url, data_dir=tmp_path / "wellheard-data")
     done = original.add(SCORED, learner="ana")
     back_up, restore = examples(PAGE, "With Postgres")
-    shell(back_up, tmp_path, environment(old_url, tmp_path / "data"))
-    shell(restore, tmp_path, environment(new_url, tmp_path / "new"))
+    shell(back_up, tmp_path, environment(old_url))
+    shell(restore, tmp_path, environment(new_url) | {"WELLHEARD_DATA_DIR": "new"})
     assert_restored(original, make_service(database_url=new_url, data_dir=tmp_path / "new"), done)
