@@ -67,11 +67,15 @@ def _summarise(
 
 
 def _cursor(state: classes.ClassState) -> str:
-    return f"{state.last_change}_{state.live_model.name}_{state.live_model.extractor}"
+    return f"{state.last_change}_{_scored_by(state)}"
+
+
+def _scored_by(state: classes.ClassState) -> str:
+    return f"{state.live_model.name}_{state.live_model.extractor}"
 
 
 def _seen(cursor: str | None, state: classes.ClassState) -> int:
     """The last change that the caller has. A new model, or a restored backup, changes everyone."""
-    change, _, model = (cursor or "").partition("_")
-    same_model = model == _cursor(state).partition("_")[2]
-    return int(change) if same_model and int(change) <= state.last_change else -1
+    change, _, scored_by = (cursor or "").partition("_")
+    is_current = scored_by == _scored_by(state) and int(change) <= state.last_change
+    return int(change) if is_current else -1
