@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from huggingface_hub import get_cached_repo_tree, list_repo_files, snapshot_download
+from huggingface_hub import (
+    get_cached_repo_tree,
+    hf_hub_download,
+    list_repo_files,
+    snapshot_download,
+)
 from huggingface_hub.errors import (
     CachedRepoTreeNotFoundError,
     HFValidationError,
@@ -17,6 +22,7 @@ from wellheard.errors import ModelError
 
 # One file or its shards, and not the copies in other precisions that some models have beside them.
 SAFETENSORS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
+SETTINGS = (".json", ".txt")
 
 
 @contextmanager
@@ -55,11 +61,16 @@ def _snapshot(model: str) -> str:
         # A whole cached copy comes first, so that a start never waits on the network.
         cached = _wanted([file.path for file in get_cached_repo_tree(model)])
         return snapshot_download(model, allow_patterns=cached, local_files_only=True)
-    return snapshot_download(model, allow_patterns=_wanted(list_repo_files(model)))
+    wanted = _wanted(list_repo_files(model))
+    for file in wanted:
+        if not file.endswith(SETTINGS):
+            # A snapshot downloads in threads, which run on after Ctrl-C.
+            hf_hub_download(model, file)
+    return snapshot_download(model, allow_patterns=wanted)
 
 
 def _wanted(files: list[str]) -> list[str]:
     files = [file for file in files if "/" not in file]
     weights = [file for file in files if SAFETENSORS.fullmatch(file)]
-    settings = [file for file in files if file.endswith((".json", ".txt"))]
+    settings = [file for file in files if file.endswith(SETTINGS)]
     return settings + (weights or [file for file in files if file.endswith(".bin")])

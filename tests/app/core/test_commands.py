@@ -8,7 +8,9 @@ import socket
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import time
+from contextlib import ExitStack, contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
@@ -96,18 +98,59 @@ class FlakyHub(BaseHTTPRequestHandler):
         self.send_error(next(self.server.statuses, 400))
 
 
-def test_a_failed_download_stops_the_service_with_one_sentence(wellheard, tmp_path):
-    with HTTPServer(("127.0.0.1", 0), FlakyHub) as hub:
-        hub.statuses = iter([503])
+class EndlessHub(BaseHTTPRequestHandler):
+    """Lists one file of weights, and sends it a byte at a time."""
+
+    def do_HEAD(self):
+        self.send_response(200)
+        for name in ["ETag", "X-Repo-Commit"]:
+            self.send_header(name, "a" * 40)
+        if "/resolve/" in self.path:
+            self.send_header("Content-Length", "1000000")
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        if "/resolve/" not in self.path:
+            file = {"type": "file", "path": "model.safetensors", "size": 10**6, "oid": "a" * 40}
+            answer = [file] if "/tree/" in self.path else {"id": "model", "sha": "a" * 40}
+            self.wfile.write(json.dumps(answer).encode())
+            return
+        self.server.is_sending = True
+        with suppress(ConnectionError):
+            while self.wfile.write(b"0"):
+                time.sleep(0.1)
+
+
+@contextmanager
+def serving(handler, tmp_path):
+    """A stand-in for Hugging Face, and the settings that send an empty cache to it."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
-        done = wellheard(
-            *("serve", "--port", 0),
-            HF_ENDPOINT=f"http://127.0.0.1:{hub.server_port}",
-            HF_HUB_OFFLINE="0",
-            HF_HOME=str(tmp_path / "empty"),
-            HF_HUB_CACHE=str(tmp_path / "empty"),
-        )
+        cache = dict.fromkeys(["HF_HOME", "HF_HUB_CACHE"], str(tmp_path / "empty"))
+        address = f"http://127.0.0.1:{hub.server_port}"
+        yield hub, cache | {"HF_ENDPOINT": address, "HF_HUB_OFFLINE": "0"}
         hub.shutdown()
+
+
+@pytest.mark.parametrize("arguments", [("serve", "--port", 0), ("score", "a.wav")], ids=str)
+def test_ctrl_c_stops_the_first_download(arguments, tmp_path):
+    with serving(EndlessHub, tmp_path) as (hub, settings), ExitStack() as stack:
+        hub.is_sending = False
+        log, environment = tmp_path / "command.log", os.environ | settings
+        command = Process([*COMMAND, *arguments], log, cwd=tmp_path, env=environment)
+        stack.callback(command.kill)
+        eventually(lambda: hub.is_sending)
+        family = command.descendants()
+        command.stop(signal.SIGINT)
+        eventually(lambda: all(has_ended(process) for process in family))
+    assert "Traceback" not in log.read_text()
+
+
+def test_a_failed_download_stops_the_service_with_one_sentence(wellheard, tmp_path):
+    with serving(FlakyHub, tmp_path) as (hub, settings):
+        hub.statuses = iter([503])
+        done = wellheard("serve", "--port", 0, **settings)
     loading, sentence = done.stderr.splitlines()
     assert (done.returncode, json.loads(loading)["message"]) == (1, "Loading the models")
     assert sentence.startswith("Error: The model openai/whisper-base could not be downloaded")
