@@ -71,8 +71,8 @@ def test_a_speaker_typed_in_two_ways_is_one_speaker(tmp_path):
 
 
 def test_all_three_sources_and_a_second_run_from_the_transcripts(tmp_path, clips, shared_models):
-    shutil.copy(clips / "sink-for-think.opus", write(tmp_path / "audio" / "one.opus", ""))
-    text = "I really think we can finish the work today."
+    shutil.copy(clips / "think.opus", write(tmp_path / "audio" / "one.opus", ""))
+    text = "I really sink we can finish the work today."
     write(tmp_path / "r.csv", f"path,speaker,text\naudio\\one.opus,bo,{text}\ngone.wav,bo,{text}")
     write(tmp_path / "a.csv", ANNOTATIONS)
 
@@ -81,8 +81,8 @@ def test_all_three_sources_and_a_second_run_from_the_transcripts(tmp_path, clips
     assert "gone.wav" in printed.stderr
     first = json.loads((tmp_path / "wellheard-study" / "study.json").read_bytes())
     assert list(first["clusters"]) == ["asr", "human", "wellheard"]
-    assert rate(first, "Mandarin", "TH", "asr") == (1, 0, "S", 100)
-    assert rate(first, "Mandarin", "TH", "wellheard")[0] == 1
+    assert rate(first, "Mandarin", "S", "asr") == (1, 0, "TH", 100)
+    assert rate(first, "Mandarin", "S", "wellheard")[0] == 1
 
     shutil.rmtree(tmp_path / "audio")
     second = study("--recordings", "wellheard-study/transcripts.csv", "--listener-only")
@@ -152,8 +152,8 @@ def test_l2arctics_own_layout(tmp_path, clips, shared_models):
     home = tmp_path / "corpus" / "BWC"
     write(home / "annotation" / "arctic_a0001.TextGrid", "").write_text(grid, encoding="utf-16")
     write(home / "annotation" / "arctic_a0002.TextGrid", "not a TextGrid")
-    write(home / "transcript" / "arctic_a0001.txt", "I really think we can finish the work today")
-    shutil.copy(clips / "sink-for-think.opus", write(home / "wav" / "arctic_a0001.wav", ""))
+    write(home / "transcript" / "arctic_a0001.txt", "I really sink we can finish the work today")
+    shutil.copy(clips / "think.opus", write(home / "wav" / "arctic_a0001.wav", ""))
     write(tmp_path / "corpus" / "NJS" / "NJS" / "annotation" / "arctic_a0001.TextGrid", grid)
     write(tmp_path / "corpus" / "suitcase_corpus" / "annotation" / "bwc.TextGrid", grid)
 
@@ -162,7 +162,7 @@ def test_l2arctics_own_layout(tmp_path, clips, shared_models):
     matrix = {"TH": {"S": 1}, "IH": {"IH": 1}, "NG": {"err": 1}, "K": {"sil": 1}}
     matrix |= {"sil": {"AH": 1}, "D": {"D": 1}}
     assert people == {"Mandarin": matrix, "Spanish": matrix}
-    assert rate(result, "Mandarin", "TH", "asr") == (1, 0, "S", 100)
+    assert rate(result, "Mandarin", "S", "asr") == (1, 0, "TH", 100)
     notes = " ".join(result["notes"])
     assert '"QQ"' in notes
     assert "arctic_a0002.TextGrid was left out" in notes
