@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from tests.sample_reports import REGRESSION, sample_report
 from wellheard.phones.inventory import PHONES
+from wellheard.phones.sound_tips import TIPS, VOICED_ENDING
 from wellheard.phones.text import read_text
 from wellheard.scoring.advice import advise
-from wellheard.scoring.advice.sound_tips import TIPS, VOICED_ENDING
 from wellheard.scoring.functional_load import FILE_NAME, functional_load
 from wellheard.training.minimal_pairs import count_minimal_pairs
 from wellheard.weights import SHIPPED_WEIGHTS

@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 
 from wellheard.measures.catalogue import MEASURES
 from wellheard.phones.inventory import IPA
-from wellheard.scoring.advice.sound_tips import TIPS
+from wellheard.phones.sound_tips import TIPS
 from wellheard.sensitivity.figures import AXIS
 
 STATIC = Path(__file__).parent / "static"

@@ -3,9 +3,9 @@
 from collections import Counter
 
 from wellheard.phones.inventory import IPA, UNSTRESSED_IPA
+from wellheard.phones.sound_tips import SCHWA, TIPS, VOICED_ENDING
 from wellheard.report import Advice, Word
 from wellheard.scoring.advice.faults import ENDINGS, EXTRAS, Fault, Pattern, find_patterns
-from wellheard.scoring.advice.sound_tips import SCHWA, TIPS, VOICED_ENDING
 from wellheard.scoring.advice.suggestion import (
     WORTH_SAYING,
     Attempt,
