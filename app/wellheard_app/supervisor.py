@@ -41,7 +41,7 @@ class Supervisor:
         while (status := self._worker.wait()) != os.EX_CONFIG:
             if status != os.EX_OK:
                 self._kill()  # What it started may have outlived it.
-            if self._stopping.is_set() or self._stopping.wait(RESTART_PAUSE_SECONDS):
+            if self._stopping.wait(RESTART_PAUSE_SECONDS):
                 return
             log.warning("The worker stopped; starting another", extra={"status": status})
             self._worker = _start_worker()

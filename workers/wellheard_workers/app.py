@@ -88,7 +88,6 @@ def _start(**_: Any) -> None:
         print(f"Error: {error}", file=sys.stderr, flush=True)
         os.kill(os.getppid(), CANNOT_START)
         signal.pause()
-    log.info("Ready to score")
 
 
 @signals.worker_process_shutdown.connect

@@ -41,6 +41,8 @@ class Worker:
 
     def start(self) -> None:
         self._heart.start()
+        # A worker that was given no URL makes a database of its own, and waits there in vain.
+        log.info("Ready to score", extra={"database": self._store.engine.url.database})
 
     def stop(self) -> None:
         self._stopping.set()

@@ -17,6 +17,7 @@ from huggingface_hub.errors import (
     LocalEntryNotFoundError,
     RepositoryNotFoundError,
 )
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from wellheard.errors import ModelError
 
@@ -66,7 +67,9 @@ def _snapshot(model: str) -> str:
         if not file.endswith(SETTINGS):
             # A snapshot downloads in threads, which run on after Ctrl-C.
             hf_hub_download(model, file)
-    return snapshot_download(model, allow_patterns=wanted)
+    # The rest is small, and a snapshot draws its bars even into a log.
+    with disable_progress_bars():
+        return snapshot_download(model, allow_patterns=wanted)
 
 
 def _wanted(files: list[str]) -> list[str]:

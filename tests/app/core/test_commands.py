@@ -58,6 +58,8 @@ def test_the_first_start_prints_an_admin_key_once_and_ctrl_c_stops_everything(tm
     server = Process(command, tmp_path / "serve.log", cwd=tmp_path, env=environment)
     try:
         eventually(lambda: httpx.get(f"{address}/readyz").is_success)
+        (ready,) = eventually(lambda: server.logged("Ready to score"))
+        assert ready["database"] == str(tmp_path / "wellheard-data" / "wellheard.db")
         family = server.descendants()
         assert server.stop(signal.SIGINT) == 0
         eventually(lambda: all(has_ended(process) for process in family))
@@ -98,7 +100,7 @@ class FlakyHub(BaseHTTPRequestHandler):
         self.send_error(next(self.server.statuses, 400))
 
 
-class EndlessHub(BaseHTTPRequestHandler):
+class SlowHub(BaseHTTPRequestHandler):
     """Lists one file of weights, and sends it a byte at a time."""
 
     def do_HEAD(self):
@@ -106,13 +108,14 @@ class EndlessHub(BaseHTTPRequestHandler):
         for name in ["ETag", "X-Repo-Commit"]:
             self.send_header(name, "a" * 40)
         if "/resolve/" in self.path:
-            self.send_header("Content-Length", "1000000")
+            self.send_header("Content-Length", str(self.server.size))
         self.end_headers()
 
     def do_GET(self):
         self.do_HEAD()
         if "/resolve/" not in self.path:
-            file = {"type": "file", "path": "model.safetensors", "size": 10**6, "oid": "a" * 40}
+            file = {"type": "file", "path": "model.safetensors", "size": self.server.size}
+            file["oid"] = "a" * 40
             answer = [file] if "/tree/" in self.path else {"id": "model", "sha": "a" * 40}
             self.wfile.write(json.dumps(answer).encode())
             return
@@ -135,8 +138,8 @@ def serving(handler, tmp_path):
 
 @pytest.mark.parametrize("arguments", [("serve", "--port", 0), ("score", "a.wav")], ids=str)
 def test_ctrl_c_stops_the_first_download(arguments, tmp_path):
-    with serving(EndlessHub, tmp_path) as (hub, settings), ExitStack() as stack:
-        hub.is_sending = False
+    with serving(SlowHub, tmp_path) as (hub, settings), ExitStack() as stack:
+        hub.size, hub.is_sending = 10**6, False
         log, environment = tmp_path / "command.log", os.environ | settings
         command = Process([*COMMAND, *arguments], log, cwd=tmp_path, env=environment)
         stack.callback(command.kill)
@@ -145,6 +148,13 @@ def test_ctrl_c_stops_the_first_download(arguments, tmp_path):
         command.stop(signal.SIGINT)
         eventually(lambda: all(has_ended(process) for process in family))
     assert "Traceback" not in log.read_text()
+
+
+def test_a_download_draws_no_bar_into_a_log(wellheard, tmp_path):
+    with serving(SlowHub, tmp_path) as (hub, settings):
+        hub.size = 3
+        done = wellheard("score", "a.wav", **settings)
+    assert re.fullmatch(r"Error: The model in .* cannot be read .*\n", done.stderr)
 
 
 def test_a_failed_download_stops_the_service_with_one_sentence(wellheard, tmp_path):
