@@ -4,6 +4,7 @@ from wellheard.phones.inventory import IPA, to_ipa, without_stress
 from wellheard.phones.text import read_text
 from wellheard.report import Pause, Phone, Report, Scores, Stress, Word
 from wellheard.scoring.advice import advise
+from wellheard.scoring.aspects import words_are_guessed
 from wellheard.scoring.regression import Regression, Term
 
 PHONE_S = 0.08
@@ -91,6 +92,7 @@ def sample_report(
         status="scored",
         duration_s=round(now + 0.2, 2),
         transcript=text,
+        words_guessed=words_are_guessed(measures, scripted),
         comprehensibility=rating,
         scores=Scores(overall=71, accuracy=68, fluency=80, prosody=74, completeness=100),
         words=words,

@@ -124,6 +124,11 @@ class Report(Part):
     message: str | None = Field(None, description="The reason, in a sentence for the learner")
     duration_s: float
     transcript: str | None = Field(None, description="The text given, or else what was heard")
+    words_guessed: bool = Field(
+        False,
+        description="There was no text, and the speech was too unclear to transcribe reliably. "
+        "The overall scores hold, but a flagged word may not be the one that was meant",
+    )
     comprehensibility: Comprehensibility | None = Field(
         None, description="Null for one or two words"
     )

@@ -89,6 +89,17 @@ def test_counts_are_deleted_with_their_recording(sqlite_service, what):
     assert admin.post(f"/v1/assessments/{recording}/annotations", json=LABELS).status_code == 404
 
 
+def test_errors_in_guessed_words_are_nobodys_weak_sounds(sqlite_service):
+    for learner, accuracy in {"ana": 60, "bo": 85}.items():
+        report = sample_report(TEXT, S_FOR_TH, scripted=False, phone_accuracy=accuracy)
+        sqlite_service.add(report, learner=learner)
+    ana, bo = (
+        sqlite_service.admin.get(f"/v1/learners/{learner}/sounds").json()["weakest"]
+        for learner in ("ana", "bo")
+    )
+    assert (ana, [sound["phone"] for sound in bo]) == ([], ["TH"])
+
+
 def test_a_shared_problem_names_the_worst_first_and_is_somebodys(sqlite_service):
     add, once = sqlite_service.add, {("vision", "ZH"): "SH"}
     for learner, clean_readings in {"ana": 3, "bo": 0, "cy": 1}.items():

@@ -123,6 +123,7 @@ def test_users_text_stays_text(tmp_path):
         (ANNOTATIONS + "dee,Thai,one,th ih,s", "a.csv: Row 5: There are 2 canonical"),
         (ANNOTATIONS + "bo,Thai,two,th,s", "Row 5: The first language of bo is Thai here"),
         (ANNOTATIONS + ",Thai,two,th,s", "Row 5: The speaker is missing"),
+        (ANNOTATIONS + "#N/A,Thai,two,th,s", "Row 5: The spreadsheet has turned the speaker"),
         ("speaker,canonical\nbo,th", "No column is headed perceived"),
         ("speaker,canonical,perceived", "nothing to study"),
     ],

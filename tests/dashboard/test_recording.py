@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.dashboard.actions import answer, button, card, title, visit
 from tests.dashboard.school import faulty_report
+from tests.sample_reports import sample_report
 from wellheard.measures.catalogue import MEASURES
 from wellheard.report import Report
 from wellheard_app.store.tables import Assessment
@@ -77,6 +78,12 @@ def test_reports_with_parts_missing(page, school):
     expect(page.get_by_text("The audio is no longer kept")).to_be_visible()
     button(page, "bugs: Mispronounced").click()
     expect(page.locator(".word-detail")).to_contain_text("was dropped")
+
+    guessed = school.add(
+        sample_report("Hard to hear", scripted=False, phone_accuracy=50), text=None
+    )
+    visit(page, "recordings", guessed)
+    expect(card(page, "Word by word")).to_contain_text("may not be the words that were meant")
 
     silent = school.add(Report.unscorable("no_speech", "No speech was heard."), text="Hello there.")
     visit(page, "recordings", silent)

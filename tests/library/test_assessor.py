@@ -9,13 +9,16 @@ import huggingface_hub as hub
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import save_file
 
 from wellheard import Assessor, AudioError, ModelError, Report, TextError
 from wellheard.acoustics import precision, runtime
+from wellheard.acoustics.whisper import Checkpoint
 from wellheard.assessor import Request
 from wellheard.audio import SAMPLE_RATE, decode
 from wellheard.measures import smile
 from wellheard.measures.catalogue import PAPER_MEASURES
+from wellheard.scoring.phones import is_native_ending
 from wellheard.training import augment
 from wellheard.training.conditions import CONDITIONS, as_wav
 from wellheard.weights import DEFAULT_WHISPER
@@ -93,6 +96,22 @@ def test_a_wrong_phone_is_flagged_and_no_other(assessor, clip, right, wrong, err
     [word] = [word for word in report.words if word.error]
     assert word.error == "mispronounced"
     assert all(phone.score >= 80 for phone in word.phones if not phone.error)
+
+
+@pytest.mark.parametrize(
+    ("word", "heard", "following", "accepted"),
+    [
+        ("DH IY Z", None, "S", True),
+        ("DH IY Z", "S", "TH", True),
+        ("B AH G Z", "S", None, True),
+        ("B AH G Z", None, "AH", False),
+        ("AY Z", "S", None, False),
+        ("AY Z", "S", "AA", False),
+        ("AY", "AA", "T", False),
+    ],
+)
+def test_endings_that_natives_blur_are_no_errors(word, heard, following, accepted):
+    assert is_native_ending(word.split(), heard, following) == accepted
 
 
 def test_fillers_and_repeats_are_inserted_words(assessor, clip):
@@ -210,6 +229,15 @@ def test_a_batch_too_big_for_the_gpu_is_split():
 
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(ModelError, match=tmp_path.name):
+        Assessor(encoder_model=str(tmp_path))
+
+
+def test_a_fine_tuned_whisper_is_refused_as_the_scoring_encoder(tmp_path):
+    checkpoint = Checkpoint.of(DEFAULT_WHISPER)
+    (tmp_path / "config.json").write_text(json.dumps(checkpoint.config))
+    encoder = {name: tensor for name, tensor in checkpoint.tensors.items() if "l.encoder" in name}
+    save_file({name: 1.01 * part for name, part in encoder.items()}, tmp_path / "model.safetensors")
+    with pytest.raises(ModelError, match="must be a copy of"):
         Assessor(encoder_model=str(tmp_path))
 
 

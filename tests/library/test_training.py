@@ -4,12 +4,15 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from wellheard import Assessor, WellheardError
+from wellheard.phones.inventory import PHONES
 from wellheard.training import material, phone_head, recipe, runs, scorer, takes
 from wellheard.training.corpora import read_librispeech, read_speechocean, speaker_folds
+from wellheard.training.misreading import misread
 from wellheard_app.cli import app
 
 
@@ -92,3 +95,12 @@ def test_cross_validated_scores_are_fair_and_few_learners_are_refused(mode):
     assert abs(figures["women minus men, at equal expert scores"]) <= 0.25
     assert figures["seven joined against their mean, mean absolute"] <= 0.4
     assert figures["share of sentences refused"] <= 0.01
+
+
+def test_a_final_s_is_never_made_an_error_for_z():
+    only_z = np.zeros((len(PHONES), len(PHONES)))
+    only_z[:, PHONES.index("Z")] = 1
+    random = np.random.default_rng(0)
+    meant = {misread(("S", "IY1", "S"), only_z, random)[0] for _ in range(500)}
+    assert ("Z", "IY1", "S") in meant
+    assert ("S", "IY1", "Z") not in meant

@@ -13,7 +13,8 @@ from wellheard_app.store.tables import Annotation, Assessment, SoundCounts, now
 
 
 def save_report_counts(session: Session, assessment_id: str, report: Report) -> None:
-    if report.status != "scored":
+    # An error in a word that was never meant says nothing about the learner's sounds.
+    if report.status != "scored" or report.words_guessed:
         return
     session.add(counts_row(assessment_id, "wellheard", tally_report(report)))
     if listener := report.listener:

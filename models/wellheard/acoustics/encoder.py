@@ -1,5 +1,6 @@
 """Whisper's encoder, run on windows of their own length and never padded to 30 s."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -7,7 +8,6 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
-from wellheard.acoustics.posteriorgram import ENCODER_WIDTH
 from wellheard.acoustics.precision import Precision, accelerate
 from wellheard.acoustics.speech import FRAME_SAMPLES
 from wellheard.acoustics.whisper import Checkpoint, EncoderLayer, Table
@@ -17,6 +17,8 @@ from wellheard.weights import DEFAULT_WHISPER
 
 # The middle of the encoder still hears sounds; its last layers have moved on to words.
 SCORING_LAYERS = 4
+# The heads were trained on one model's frames, and would misread those of a fine-tuned copy.
+CHECKED_TENSOR, CHECKSUM = "model.encoder.layers.3.fc2.weight", 0x431DB0BA
 FFT_SAMPLES = 400
 # About 45 dB below the speech. Digital silence and a quiet room then look alike.
 MEL_FLOOR = 3e-7
@@ -101,7 +103,7 @@ def load_scoring_encoder(
     model: str, device: torch.device, precision: Precision | None = None
 ) -> Encoder:
     checkpoint = Checkpoint.of(model)
-    if checkpoint.config["d_model"] != ENCODER_WIDTH:
+    if zlib.crc32(checkpoint.tensors[CHECKED_TENSOR].half().numpy().tobytes()) != CHECKSUM:
         message = f"The scoring encoder must be a copy of {DEFAULT_WHISPER}, and {model} is not."
         raise ModelError("model_unsuitable", message)
     return accelerate(Encoder(checkpoint, SCORING_LAYERS), device, precision)

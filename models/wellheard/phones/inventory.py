@@ -16,6 +16,7 @@ PHONE_INDEX = {phone: index for index, phone in enumerate(PHONES)}
 SILENCE = len(PHONES)
 """The posteriorgram's last column, for every sound that is not speech."""
 VOWELS = frozenset(phone for phone in PHONES if phone[0] in "AEIOU")
+UNVOICED = {"B": "P", "D": "T", "DH": "TH", "G": "K", "JH": "CH", "V": "F", "Z": "S", "ZH": "SH"}
 LIKE_PHONES = (
     VOWELS,
     {"S", "Z", "SH", "ZH", "TH", "DH", "F", "V", "CH", "JH", "HH"},

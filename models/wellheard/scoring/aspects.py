@@ -8,6 +8,8 @@ from wellheard.scoring.scorer import ASPECTS, Judgement
 HESITATION_POINTS = 80
 FLUENCY_WITHOUT_HESITATION = 92
 FLUENCY_SHARE_OF_OVERALL = 0.3
+# In speechocean762, most of the flagged words in such a speaker's transcript were never said.
+GUESSED_BELOW_ACCURACY = 80
 
 
 def aspect_points(judgement: Judgement, measures: Measures) -> dict[str, float]:
@@ -30,3 +32,7 @@ def learned_measures(points: dict[str, float]) -> Measures:
         "fluency": points["fluency"],
         "prosody": points["prosody"],
     }
+
+
+def words_are_guessed(measures: Measures, scripted: bool) -> bool:
+    return not scripted and measures["phone_accuracy"] < GUESSED_BELOW_ACCURACY

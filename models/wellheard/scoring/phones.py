@@ -3,7 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wellheard.phones.inventory import PHONES, SILENCE, VOWELS, phone_index, to_ipa, without_stress
+from wellheard.phones.inventory import (
+    PHONES,
+    SILENCE,
+    UNVOICED,
+    VOWELS,
+    phone_index,
+    to_ipa,
+    without_stress,
+)
 from wellheard.reading import Reading
 from wellheard.report import Phone
 
@@ -14,7 +22,6 @@ PLAIN_ERROR_FRAMES = 4
 PLAIN_ERROR_POSTERIOR = 0.75
 
 REDUCED_VOWELS = frozenset({"AH", "IH"})
-UNVOICED = {"B": "P", "D": "T", "DH": "TH", "G": "K", "JH": "CH", "V": "F", "Z": "S", "ZH": "SH"}
 COLUMNS = (*PHONES, None)
 
 
@@ -90,14 +97,25 @@ def _is_accepted(reading: Reading, word: int, place: int, heard: str | None) -> 
     expected = said[place]
     if aligned.phones[place].endswith("0") and {expected, heard} <= REDUCED_VOWELS:
         return True
-    if place == len(said) - 1 and aligned.edges[-1] < len(reading.expected):
-        # "These spoons" has one long S.
-        following = COLUMNS[reading.expected[aligned.edges[-1]]]
-        if following and heard in (None, following) and _same_but_for_voice(following, expected):
+    if place == len(said) - 1:
+        end = aligned.edges[-1]
+        following = COLUMNS[reading.expected[end]] if end < len(reading.expected) else None
+        if is_native_ending(said, heard, following):
             return True
     said[place : place + 1] = [heard] if heard else []
     accepted = reading.text[word].pronunciations
     return any(said == [without_stress(phone) for phone in phones] for phones in accepted)
+
+
+def is_native_ending(word: list[str], heard: str | None, following: str | None) -> bool:
+    """Whether natives, too, say this for a word's last phone, given the sound that follows it."""
+    *_, before, last = None, *word
+    # "These spoons" has one long S.
+    if following and heard in (None, following) and _same_but_for_voice(following, last):
+        return True
+    # The Z of "bugs" has no voice, and nor has the one in "these things".
+    is_devoiced = (last, heard) in UNVOICED.items()
+    return is_devoiced and (before in UNVOICED or following in UNVOICED.values())
 
 
 def _shares(reading: Reading, start: int, end: int) -> NDArray[np.float32]:

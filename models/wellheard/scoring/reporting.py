@@ -11,7 +11,7 @@ from wellheard.measures.temporal import sounding_stretches
 from wellheard.reading import Reading
 from wellheard.report import Pause, PitchTrack, Report, Scores, Word
 from wellheard.scoring.advice import advise
-from wellheard.scoring.aspects import aspect_points, learned_measures
+from wellheard.scoring.aspects import aspect_points, learned_measures, words_are_guessed
 from wellheard.scoring.evidence import gather_evidence
 from wellheard.scoring.regression import FEWEST_WORDS, Regression
 from wellheard.scoring.scorer import judge
@@ -46,6 +46,7 @@ def write_report(
         status="scored",
         duration_s=duration_s,
         transcript=transcript,
+        words_guessed=words_are_guessed(measures, reading.scripted),
         comprehensibility=comprehensibility,
         scores=_scores(points, spoken, completeness=len(spoken) / len(text)),
         words=words,

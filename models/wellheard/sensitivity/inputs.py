@@ -48,8 +48,10 @@ def read_prompts(file: Path) -> list[str]:
 
 
 def _speaker(row: Row, evidence: Evidence) -> str:
-    speaker = evidence.first_spelling("speaker", _filled(row, "speaker"))
-    language = row["first_language"]
+    if not (name := row.name("speaker")):
+        raise RowError(row.line, "The speaker is missing.")
+    speaker = evidence.first_spelling("speaker", name)
+    language = row.name("first_language")
     if language and not evidence.set_first_language(speaker, language):
         raise RowError(
             row.line,

@@ -9,6 +9,7 @@ from wellheard.acoustics.posteriorgram import Posteriorgram
 from wellheard.phones.inventory import (
     PHONES,
     SILENCE,
+    UNVOICED,
     VOWELS,
     Pronunciation,
     phone_index,
@@ -50,4 +51,7 @@ def misread(
     odds = likeness[phone_index(said[place])]
     stress = said[place].removeprefix(without_stress(said[place]))
     meant = str(random.choice(PHONES, p=odds / odds.sum())) + stress
+    if place == len(said) - 1 and UNVOICED.get(meant) == said[place]:
+        # Natives let the voice fade at the end of a word, so their S there is a fair Z too.
+        return said, None
     return (*said[:place], meant, *said[place + 1 :]), place

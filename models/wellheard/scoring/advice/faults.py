@@ -8,11 +8,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from wellheard.phones.inventory import UNSTRESSED_IPA, VOWELS
+from wellheard.phones.inventory import UNSTRESSED_IPA, UNVOICED, VOWELS
 from wellheard.report import Phone, Word
 from wellheard.scoring.advice.suggestion import HABIT
 from wellheard.scoring.functional_load import functional_load
-from wellheard.scoring.phones import UNVOICED
 
 ENDINGS, EXTRAS = "word_endings", "extra_sounds"
 SLIGHT_FROM = 70

@@ -8,14 +8,13 @@ from wellheard.measures.catalogue import MEASURES, Measures
 from wellheard.phones.lexicon import is_listed
 from wellheard.phones.readings import plain
 from wellheard.report import Advice, MeasureGroup, Word
+from wellheard.scoring.aspects import words_are_guessed
 
 WORTH_SAYING = 0.1
 """The least gain, in points of the score, that earns a piece of advice."""
 HABIT = 1 / 3
 """A fault on this share of its chances is worth saying even if the score has nothing to gain."""
 MAX_EXAMPLES = 3
-# In speechocean762, most of the flagged words in such a speaker's transcript were never said.
-GUESSED_BELOW_ACCURACY = 80
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Attempt:
 
     @property
     def is_guessed(self) -> bool:
-        return not self.scripted and self.measures["phone_accuracy"] < GUESSED_BELOW_ACCURACY
+        return words_are_guessed(self.measures, self.scripted)
 
     @cached_property
     def said(self) -> list[int]:

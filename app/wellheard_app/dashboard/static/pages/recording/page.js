@@ -15,6 +15,9 @@ import { scoreCard } from "./score.js";
 import { timeline } from "./timeline.js";
 import { wordExplorer } from "./words.js";
 
+const WORDS_GUESSED =
+  "Some of these may not be the words that were meant, so their marks do not count towards weak sounds.";
+
 export async function recordingPage(id, signal) {
   const assessment = await get(url`v1/assessments/${id}`, { signal });
   const learner = assessment.learner && (await findLearner(assessment.learner, signal));
@@ -69,6 +72,7 @@ function body(assessment, signal) {
     h("div.halves", scoreCard(report), adviceCard(report, words.open)),
     card(
       { title: "Word by word", about, actions: words.key },
+      report.words_guessed && notice("info", WORDS_GUESSED),
       words.element,
       player.controls,
       timeline(report, player),
