@@ -68,6 +68,20 @@ def test_slow_speech_without_pauses_is_a_matter_of_pace():
     assert [code for code, _ in advice_for(fluency=60, articulation_rate=2)] == ["pace"]
 
 
+def test_only_content_words_are_called_important():
+    assert advice_for("That’s about the way out", prosody=50) == [("rhythm", ["way", "out"])]
+    assert advice_for("It was for them", prosody=50) == []
+
+
+def test_one_garbled_word_gets_one_piece_of_advice():
+    faults = {("really", "R"): "D", ("really", "L"): "D"}
+    assert advice_for(faults=faults, phone_accuracy=60) == [("sound", ["really"])]
+
+
+def test_a_pace_close_to_natives_is_not_called_slow():
+    assert advice_for(fluency=60, articulation_rate=3.4) == []
+
+
 def test_low_accuracy_with_no_flagged_sound_still_gets_advice():
     assert advice_for(phone_accuracy=70) == [("clear_words", ["children", "really", "table"])]
 

@@ -17,6 +17,8 @@ from wellheard.scoring.advice.suggestion import (
 
 # The score is blind to words that were never said, so their worth is set here.
 WHOLE_TEXT_GAIN = 8.0
+# One sentence's rate is too rough a measure to call a smaller shortfall slow.
+SLOW = 0.1
 
 
 def omission_advice(attempt: Attempt) -> list[Suggestion]:
@@ -45,7 +47,8 @@ def flow_advice(
     speaking_s = sum(_duration(words[position]) for position in attempt.said)
     paused_s = sum(hesitations.values())
     filled_s = sum(_duration(words[position]) for position in extras)
-    slow_s = speaking_s * headroom.shortfalls.get("articulation_rate", 0.0)
+    slowness = headroom.shortfalls.get("articulation_rate", 0.0)
+    slow_s = speaking_s * slowness if slowness >= SLOW else 0.0
     lost_s = paused_s + filled_s + slow_s
     if not lost_s:
         return []

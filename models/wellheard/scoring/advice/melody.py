@@ -1,6 +1,9 @@
 """Advice on word stress, intonation and rhythm."""
 
+import re
+
 from wellheard.phones.inventory import VOWELS
+from wellheard.phones.readings import plain
 from wellheard.report import Advice, Word
 from wellheard.scoring.advice.suggestion import (
     HABIT,
@@ -17,6 +20,15 @@ POOR_PROSODY_BELOW = 65
 # The shortfall in pitch variation that is a monotone, whatever the rest of the melody.
 MONOTONE = 2 / 3
 SYLLABLE_NAMES = ("first", "second", "third", "fourth", "fifth", "sixth")
+# These carry the grammar of a sentence, and not its beat.
+FUNCTION_WORDS = re.compile(
+    r"""(a|an|the|this|that|these|those|some|any|and|but|or|so|if|as|than|because|while|although
+    |i|me|my|you|your|he|him|his|she|her|it|its|we|us|our|they|them|their|there|who|which
+    |am|is|are|was|were|be|been|being|have|has|had|do|does|did|can|could|will|would|shall|should
+    |may|might|must|at|by|for|from|in|into|of|on|onto|to|with|about|after|against|before|between
+    |during|through|towards?|under|until|upon)('\w+)?""",
+    re.VERBOSE,
+)
 
 
 def melody_advice(attempt: Attempt, headroom: Headroom) -> list[Suggestion]:
@@ -33,19 +45,24 @@ def melody_advice(attempt: Attempt, headroom: Headroom) -> list[Suggestion]:
     unexplained = max(0.0, HABIT - wrong_share - flatness - evenness)
     per_share = headroom.gain("prosody") / (wrong_share + flatness + evenness + unexplained)
     is_poor = attempt.measures["prosody"] < POOR_PROSODY_BELOW
-    key_words = examples(words, sorted(quotable, key=lambda place: -len(words[place].phones))[:2])
+    key_words = _key_words(words, quotable)
 
     suggestions = []
     if wrong:
         gain = max(per_share * wrong_share, WORTH_SAYING if wrong_share >= HABIT else 0.0)
         suggestions.append(Suggestion(gain, _word_stress(words, wrong)))
-    if is_poor or flatness >= MONOTONE:
+    if key_words and (is_poor or flatness >= MONOTONE):
         gain = per_share * flatness + headroom.gain("pitch_variation")
         suggestions.append(Suggestion(gain, _livelier_pitch(words, key_words)))
-    if is_poor:
+    if key_words and is_poor:
         gain = per_share * (evenness + unexplained) + headroom.gain("intensity_variation")
         suggestions.append(Suggestion(gain, _stronger_rhythm(words, key_words)))
     return [suggestion for suggestion in suggestions if suggestion.gain >= WORTH_SAYING]
+
+
+def _key_words(words: list[Word], positions: list[int]) -> list[int]:
+    content = [at for at in positions if not FUNCTION_WORDS.fullmatch(plain(words[at].text))]
+    return examples(words, sorted(content, key=lambda at: -len(words[at].phones))[:2])
 
 
 def _word_stress(words: list[Word], wrong: list[int]) -> Advice:

@@ -31,15 +31,17 @@ def sound_advice(attempt: Attempt, headroom: Headroom) -> list[Suggestion]:
     patterns = find_patterns(attempt.words, attempt.quotable)
     total = sum(pattern.weight for pattern in patterns)
     is_only_fault = sum(len(pattern.faults) for pattern in patterns) == 1
-    suggestions = []
-    for pattern in patterns:
+    # One garbled word gets one piece of advice, on the fault in it that matters most.
+    by_examples: dict[tuple[int, ...], Suggestion] = {}
+    for pattern in sorted(patterns, key=lambda pattern: -pattern.weight):
         share = pattern.weight / total
         is_worth_saying = available * share >= WORTH_SAYING or pattern.is_frequent
         if is_worth_saying and _is_convincing(pattern, attempt, is_only_fault):
             gain = max(available, WORTH_SAYING) * share
-            suggestions.append(Suggestion(gain, _describe(pattern, attempt.words)))
-    if suggestions:
-        return suggestions
+            advice = _describe(pattern, attempt.words)
+            by_examples.setdefault(tuple(advice.words), Suggestion(gain, advice))
+    if by_examples:
+        return list(by_examples.values())
     if attempt.is_guessed:
         return [Suggestion(available, Advice(code="clear_words", message=READ_A_TEXT))]
     if available < WORTH_SAYING or not attempt.scripted:
