@@ -14,32 +14,36 @@ from wellheard.phones.inventory import (
 )
 from wellheard.reading import Reading
 from wellheard.report import Phone
+from wellheard.scoring.scorer import ASPECTS, Judgement, percent
 
 FLAGGED_PHONE_AT_MOST = 85
 LONGEST_DELETION_FRAMES = 2
 # Another phone held this long and this clearly is an error, however good the speaker.
 PLAIN_ERROR_FRAMES = 4
 PLAIN_ERROR_POSTERIOR = 0.75
+NATIVE_LIKE_ACCURACY = 90
 
 REDUCED_VOWELS = frozenset({"AH", "IH"})
 COLUMNS = (*PHONES, None)
 
 
 def describe_phone(
-    reading: Reading, word: int, place: int, points: int, word_points: int, flagged: bool
+    reading: Reading, word: int, place: int, judged: Judgement, error_threshold: float
 ) -> Phone:
-    """The phone at a place in a word of the text, given the scorer's opinion of both."""
+    """The phone at a place in a word of the text, given the scorer's opinion of that word."""
     aligned = reading.alignment.words[word]
     start, end = aligned.edges[place : place + 2]
     expected = without_stress(aligned.phones[place])
     heard: str | None = expected
+    points = percent(judged.phone[place])
+    native_like = percent(judged.aspects[place, ASPECTS.index("accuracy")]) >= NATIVE_LIKE_ACCURACY
 
     plain = _plain_substitute(reading, expected, start, end)
-    if flagged or plain:
+    if plain or judged.error_odds[place] > error_threshold:
         instead = plain or _heard_instead(reading, expected, start, end)
         readings = {instead, None} if end - start <= LONGEST_DELETION_FRAMES else {instead}
-        if any(_is_accepted(reading, word, place, each) for each in readings):
-            points = max(points, word_points)
+        if any(_is_accepted(reading, word, place, each, native_like) for each in readings):
+            points = max(points, percent(judged.word.mean()))
         else:
             heard = instead
             points = min(points, FLAGGED_PHONE_AT_MOST)
@@ -90,7 +94,9 @@ def _heard_instead(reading: Reading, expected: str, start: int, end: int) -> str
     return likeliest if same_class[phone_index(likeliest)] else None
 
 
-def _is_accepted(reading: Reading, word: int, place: int, heard: str | None) -> bool:
+def _is_accepted(
+    reading: Reading, word: int, place: int, heard: str | None, native_like: bool
+) -> bool:
     """Whether what was heard is how a native might say the word here."""
     aligned = reading.alignment.words[word]
     said = [without_stress(phone) for phone in aligned.phones]
@@ -100,20 +106,20 @@ def _is_accepted(reading: Reading, word: int, place: int, heard: str | None) -> 
     if place == len(said) - 1:
         end = aligned.edges[-1]
         following = COLUMNS[reading.expected[end]] if end < len(reading.expected) else None
-        if is_native_ending(said, heard, following):
+        # "These spoons" has one long S.
+        if following and heard in (None, following) and _same_but_for_voice(following, expected):
+            return True
+        # In a learner, experts hear this as an error all the same.
+        if native_like and fades_as_natives_do(said, heard, following):
             return True
     said[place : place + 1] = [heard] if heard else []
     accepted = reading.text[word].pronunciations
     return any(said == [without_stress(phone) for phone in phones] for phones in accepted)
 
 
-def is_native_ending(word: list[str], heard: str | None, following: str | None) -> bool:
-    """Whether natives, too, say this for a word's last phone, given the sound that follows it."""
+def fades_as_natives_do(word: list[str], heard: str | None, following: str | None) -> bool:
+    """The Z of "bugs" has no voice, and nor has the one in "these things"."""
     *_, before, last = None, *word
-    # "These spoons" has one long S.
-    if following and heard in (None, following) and _same_but_for_voice(following, last):
-        return True
-    # The Z of "bugs" has no voice, and nor has the one in "these things".
     is_devoiced = (last, heard) in UNVOICED.items()
     return is_devoiced and (before in UNVOICED or following in UNVOICED.values())
 

@@ -46,8 +46,8 @@ def _describe_word(reading: Reading, number: int, judged: Judgement, threshold: 
         return _omitted(written.text, aligned)
 
     phones = [
-        describe_phone(reading, number, place, percent(points), score, odds > threshold)
-        for place, (points, odds) in enumerate(zip(judged.phone, judged.error_odds, strict=True))
+        describe_phone(reading, number, place, judged, threshold)
+        for place in range(len(aligned.phones))
     ]
     worst = min(FLAGGED_PHONE_AT_MOST, *(phone.score for phone in phones))
     if aligned.recognised:
