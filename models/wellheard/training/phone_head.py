@@ -13,8 +13,8 @@ from wellheard.acoustics.posteriorgram import STRESS_OUTPUT, PhoneHead
 from wellheard.phones.alignment import Alignment
 from wellheard.phones.inventory import SILENCE, main_stress, vowel_places
 
-STEPS = 2000
-ADAPTING_STEPS = 800
+STEPS = 5000
+ADAPTING_STEPS = 2000
 BATCH_FRAMES = 512
 INPUT_DROPOUT = 0.25
 WRONG_PHONE_WEIGHT = 2.0

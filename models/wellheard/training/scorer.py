@@ -11,7 +11,7 @@ from wellheard.acoustics.posteriorgram import ENCODER_WIDTH
 from wellheard.scoring.scorer import Batch, Scorer, group_means
 from wellheard.training.lessons import Lesson
 
-STEPS = 900
+STEPS = 3000
 FRAME_DROPOUT = 0.7
 LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.3
