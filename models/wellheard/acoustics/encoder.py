@@ -113,8 +113,9 @@ def batches_by_length(windows: Sequence[Waveform], device: torch.device) -> Iter
     """Positions of windows of like length: many for a GPU, and what fits its cache for a CPU."""
     budget_samples = SAMPLE_RATE * (600 if device.type == "cuda" else 8)
     batch: list[int] = []
-    for index in sorted(range(len(windows)), key=lambda index: len(windows[index])):
-        if batch and (len(batch) + 1) * len(windows[index]) > budget_samples:
+    # The longest first, so that each batch fits in the memory that the one before has freed.
+    for index in sorted(range(len(windows)), key=lambda index: -len(windows[index])):
+        if batch and (len(batch) + 1) * len(windows[batch[0]]) > budget_samples:
             yield batch
             batch = []
         batch.append(index)
