@@ -119,6 +119,11 @@ def main() -> None:
             delay("Postgres and Redis", site.until_up(), assessor, count // 4)
             throughput(site, worker, assessor, count)
             memory("Postgres and Redis", site, worker)
+            for one in sentences(WARM_UP, seed=3):
+                upload(
+                    site.admin, one.audio, text=one.text, listener=True, wait=60
+                ).raise_for_status()
+            memory("Postgres and Redis, with the listener", site, worker)
 
 
 if __name__ == "__main__":

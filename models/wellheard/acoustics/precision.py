@@ -32,6 +32,9 @@ def accelerate(module: Module, device: torch.device, precision: Precision | None
         for name, layer in parent.named_children():
             if isinstance(layer, nn.Linear):
                 setattr(parent, name, faster(layer))
+    # Or the few weights that are left would keep the whole of the model's file in memory.
+    for weight in module.parameters():
+        weight.data = weight.clone()
     return module
 
 
@@ -57,7 +60,7 @@ class Int8Linear(nn.Module):
             quantised = torch.quantize_per_channel(weight, steps, zeros, 0, torch.qint8)
         self.packed = torch.ops.quantized.linear_prepack(quantised, None)
         self.row_sums = quantised.dequantize().sum(dim=1)
-        self.bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias.detach()
+        self.bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias.clone()
 
     def forward(self, rows: Tensor) -> Tensor:
         # The kernel has one scale for all its input. Stretching each row to the same range first

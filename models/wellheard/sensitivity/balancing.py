@@ -49,7 +49,7 @@ class BalancedLinear(nn.Module):
         size = (spread / (reach + reach.median() / 10 + 1e-6)).sqrt()
         self.gain, self.offset = 1 / size, -mean / size
         layer.bias = nn.Parameter(layer(mean))
-        layer.weight = nn.Parameter(layer.weight * size)
+        layer.weight.mul_(size)
         self.linear = layer
 
     def forward(self, rows: Tensor) -> Tensor:

@@ -90,7 +90,7 @@ class FourierConvolution(nn.Module):
     def __init__(self, conv: nn.Conv1d) -> None:
         super().__init__()
         self.groups = conv.groups
-        self.bias = torch.zeros(conv.out_channels) if conv.bias is None else conv.bias.detach()
+        self.bias = torch.zeros(conv.out_channels) if conv.bias is None else conv.bias.clone()
         self.taps, self.padding = conv.kernel_size[0], int(conv.padding[0])
         self.block = next_fast_len(self.taps * 3 // 2, real=True)
         spectra = torch.fft.rfft(conv.weight.detach().flip(-1), self.block)

@@ -1,5 +1,6 @@
 """The machine listener: a CTC recogniser with no language model, which spells what it hears."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from logging import ERROR
@@ -72,6 +73,7 @@ class Recogniser:
         if precision == "int8":
             balance(self.model, self._transcribe_window)
         accelerate(self.model, self.device, precision)
+        gc.collect()  # A reference cycle holds the float32 weights.
 
 
 @contextmanager
