@@ -25,6 +25,9 @@ from wellheard_app.store.keys import create_key
 
 # Long, so that a busy machine fails nothing. A passing test never waits it out.
 PATIENCE_S = 180
+
+# A shell's background job ignores Ctrl-C, and so would every command that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 STAND_IN = Path(__file__).parent / "stand_in"
 
 

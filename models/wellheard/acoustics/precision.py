@@ -51,7 +51,7 @@ class HalfLinear(nn.Module):
 class Int8Linear(nn.Module):
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        # No step makes a float copy of the weight: their holes in the heap added up to 200 MB.
+        # No step makes a float copy of the weight, which would leave a hole in the heap.
         weight = layer.weight.detach()
         steps = torch.linalg.vector_norm(weight, torch.inf, dim=1).clamp_min(1e-8).double() / 127
         zeros = torch.zeros(len(weight), dtype=torch.long)

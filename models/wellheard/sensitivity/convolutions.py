@@ -1,6 +1,6 @@
 """wav2vec 2.0's convolutions, rewritten for speed on a CPU with the same result.
 
-They take 40% of the model's time. As linear layers they can run in int8 or bfloat16 like the rest.
+They take 40% of the model's time. As linear layers they can run in int8 like the rest.
 """
 
 from typing import Any
