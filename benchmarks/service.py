@@ -10,6 +10,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -50,8 +51,8 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def send(site: Deployment, request: Request, wait: float = 60) -> None:
-    answer = upload(site.admin, request.audio, text=request.text, learner="ana", wait=wait)
-    answer.raise_for_status()
+    fields = {"text": request.text, "listener": request.listener, "learner": "ana"}
+    upload(site.admin, request.audio, wait=wait, **fields).raise_for_status()
 
 
 def delay(name: str, site: Deployment, assessor: Assessor, count: int) -> None:
@@ -120,9 +121,7 @@ def main() -> None:
             throughput(site, worker, assessor, count)
             memory("Postgres and Redis", site, worker)
             for one in sentences(WARM_UP, seed=3):
-                upload(
-                    site.admin, one.audio, text=one.text, listener=True, wait=60
-                ).raise_for_status()
+                send(site, replace(one, listener=True))
             memory("Postgres and Redis, with the listener", site, worker)
 
 

@@ -103,7 +103,8 @@ def load_scoring_encoder(
     model: str, device: torch.device, precision: Precision | None = None
 ) -> Encoder:
     checkpoint = Checkpoint.of(model)
-    if zlib.crc32(checkpoint.tensors[CHECKED_TENSOR].half().numpy().tobytes()) != CHECKSUM:
+    checked = checkpoint.tensors.get(CHECKED_TENSOR)
+    if checked is None or zlib.crc32(checked.half().numpy().tobytes()) != CHECKSUM:
         message = f"The scoring encoder must be a copy of {DEFAULT_WHISPER}, and {model} is not."
         raise ModelError("model_unsuitable", message)
     return accelerate(Encoder(checkpoint, SCORING_LAYERS), device, precision)

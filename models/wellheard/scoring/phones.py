@@ -36,12 +36,13 @@ def describe_phone(
     expected = without_stress(aligned.phones[place])
     heard: str | None = expected
     points = percent(judged.phone[place])
-    native_like = percent(judged.aspects[place, ASPECTS.index("accuracy")]) >= NATIVE_LIKE_ACCURACY
 
     plain = _plain_substitute(reading, expected, start, end)
     if plain or judged.error_odds[place] > error_threshold:
         instead = plain or _heard_instead(reading, expected, start, end)
         readings = {instead, None} if end - start <= LONGEST_DELETION_FRAMES else {instead}
+        accuracy = percent(judged.aspects[place, ASPECTS.index("accuracy")])
+        native_like = accuracy >= NATIVE_LIKE_ACCURACY
         if any(_is_accepted(reading, word, place, each, native_like) for each in readings):
             points = max(points, percent(judged.word.mean()))
         else:
