@@ -1,5 +1,9 @@
+# Any Python will do here. It only installs uv, which finds or fetches the one in .python-version.
 PYTHON ?= python3
+UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
+# Where Python may not write bytecode, every start would otherwise compile torch again.
+INSTALL := $(UV) pip install --python .venv --compile-bytecode
 
 .PHONY: serve test lint benchmark
 
@@ -9,25 +13,35 @@ serve: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx eslint
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(CORPORA)
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
-	  echo 'Wellheard needs Python 3.11 or later; name one, as in make serve PYTHON=python3.12.' >&2; \
-	  exit 1; }
-	$(PYTHON) -m venv .venv
+.uv/bin/uv:
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet uv
 
-.venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --editable .
+.venv/created: .python-version | $(UV)
+	$(UV) venv --clear --no-project .venv
+	@$(UV) pip install --python .venv --dry-run --no-deps --only-binary :all: praat-parselmouth >/dev/null 2>&1 || \
+	  echo 'Found no wheel of Parselmouth for this machine, so Praat will be compiled.' \
+	    'That needs a C++ compiler, and takes many minutes.' >&2
 	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --editable '.[dev,opensmile]'
+.venv/installed: pyproject.toml .venv/created | $(UV)
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml .venv/created | $(UV)
+	$(INSTALL) --editable '.[dev,opensmile]'
 	@touch $@ .venv/installed
+
+node_modules/installed: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	@touch $@

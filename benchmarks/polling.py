@@ -111,7 +111,7 @@ class Teacher:
         self.get(connection, f"/v1/learners/learner-{learner}/progress", 200)
 
 
-Action = Callable[[Teacher, HTTPConnection], None]
+type Action = Callable[[Teacher, HTTPConnection], None]
 ACTIONS: dict[str, Action] = {
     "Class poll, nothing new": Teacher.poll_unchanged,
     "Class poll, one learner changed": Teacher.poll_one_change,

@@ -32,11 +32,11 @@ def unknown_options(command):
 @pytest.mark.parametrize("command", sorted({line.strip() for line in MAKE}))
 def test_a_make_target_installs_and_then_runs_real_commands(command, tmp_path):
     require("make")
-    for name in ["Makefile", "pyproject.toml"]:
+    for name in ["Makefile", "pyproject.toml", "package.json", ".python-version"]:
         (tmp_path / name).symlink_to(ROOT / name)
     plan = run([*shlex.split(command), "--dry-run"], tmp_path, {**os.environ})
-    install, *steps = re.findall(r"^\.venv/bin/.+", plan, re.MULTILINE)
-    assert "pip install" in install
+    steps = re.findall(r"^\.venv/bin/.+", plan, re.MULTILINE)
+    assert "--editable" in plan
     assert steps
     assert [option for step in steps for option in unknown_options(step)] == []
 

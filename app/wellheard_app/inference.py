@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from wellheard.sensitivity.listener import Recogniser
 
 
-def load_assessor(settings: Settings) -> "Assessor":
+def load_assessor(settings: Settings) -> Assessor:
     from wellheard.assessor import Assessor
 
     _check_gpu(settings.device)
@@ -22,7 +22,7 @@ def load_assessor(settings: Settings) -> "Assessor":
     )
 
 
-def load_recogniser(settings: Settings, model: str, *, exact: bool) -> "Recogniser":
+def load_recogniser(settings: Settings, model: str, *, exact: bool) -> Recogniser:
     from wellheard.acoustics.runtime import choose_device
     from wellheard.sensitivity.listener import Recogniser
 

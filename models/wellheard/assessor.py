@@ -74,7 +74,7 @@ class Assessor:
         self._recogniser = cache(self._load_recogniser)
 
     @property
-    def recogniser(self) -> "Recogniser":
+    def recogniser(self) -> Recogniser:
         return self._recogniser()
 
     def assess(
@@ -159,7 +159,7 @@ class Assessor:
             report = report.model_copy(update={"listener": heard})
         return report
 
-    def _load_recogniser(self) -> "Recogniser":
+    def _load_recogniser(self) -> Recogniser:
         from wellheard.sensitivity.listener import Recogniser
 
         return Recogniser(self.listener_model, self.device)

@@ -31,8 +31,8 @@ PADDING_SECONDS = 0.25
 FORMATS = "aac,aiff,amr,asf,au,avi,caf,flac,matroska,mov,mp3,mpegts,nistsphere,ogg,w64,wav"
 EXTENSIONS = {"matroska": "webm", "mov": "mp4", "mpegts": "ts", "nistsphere": "sph"}
 
-Waveform = NDArray[np.float32]
-Source = str | Path | bytes | BinaryIO
+type Waveform = NDArray[np.float32]
+type Source = str | Path | bytes | BinaryIO
 
 
 def decode(source: Source) -> Waveform:
@@ -77,7 +77,7 @@ class _Nameless:
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         try:
             return self._file.seek(offset, whence)
-        except (OSError, ValueError, OverflowError):
+        except OSError, ValueError, OverflowError:
             return -1  # A damaged header points outside the file.
 
 
@@ -202,7 +202,7 @@ def _silence_like(frame: av.AudioFrame) -> av.AudioFrame:
     return silence
 
 
-def _resampled(file: BinaryIO) -> Generator[Waveform, None, None]:
+def _resampled(file: BinaryIO) -> Generator[Waveform]:
     """Blocks of a second or less, with a row for each sample and a column for each channel."""
     layout = None
     # Joined files, and a call whose line changes, switch rate or channels part of the way in.

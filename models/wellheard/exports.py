@@ -15,7 +15,7 @@ COLUMNS = (
     *MEASURES,
 )
 
-Span = tuple[float | None, float | None, str]
+type Span = tuple[float | None, float | None, str]
 
 
 def table_row(audio: str, report: Report) -> list[object]:

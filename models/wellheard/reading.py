@@ -72,7 +72,7 @@ class Reading:
         text: Sequence[TextWord],
         *,
         scripted: bool,
-    ) -> "Reading":
+    ) -> Reading:
         choices = [word.pronunciations for word in text]
         alignment = align(posteriorgram.posteriors, choices, place_attempts=scripted)
         if not scripted:
@@ -93,7 +93,7 @@ class Transcript:
     @classmethod
     def of(
         cls, hearing: Hearing, posteriorgram: Posteriorgram, windows: Sequence[Transcription]
-    ) -> "Transcript":
+    ) -> Transcript:
         text = " ".join(window.text for window in windows).strip()
         words = read_transcript(text)
         reading = Reading.of(hearing, posteriorgram, words, scripted=False)

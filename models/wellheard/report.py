@@ -142,5 +142,5 @@ class Report(Part):
     extractor: str | None = Field(None, description="The version of what made the measures")
 
     @classmethod
-    def unscorable(cls, reason: str, message: str, duration_s: float = 0.0) -> "Report":
+    def unscorable(cls, reason: str, message: str, duration_s: float = 0.0) -> Report:
         return cls(status="unscorable", reason=reason, message=message, duration_s=duration_s)

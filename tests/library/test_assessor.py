@@ -1,9 +1,7 @@
 """The whole library, with its real models, on the synthetic clips."""
 
 import json
-import shutil
 from itertools import pairwise
-from pathlib import Path
 
 import huggingface_hub as hub
 import numpy as np
@@ -13,6 +11,7 @@ from safetensors.torch import save_file
 
 from wellheard import Assessor, AudioError, ModelError, Report, TextError
 from wellheard.acoustics import precision, runtime
+from wellheard.acoustics.pretrained import opening
 from wellheard.acoustics.whisper import Checkpoint
 from wellheard.assessor import Request
 from wellheard.audio import SAMPLE_RATE, decode
@@ -21,7 +20,7 @@ from wellheard.measures.catalogue import PAPER_MEASURES
 from wellheard.scoring.phones import fades_as_natives_do
 from wellheard.training import augment
 from wellheard.training.conditions import CONDITIONS, as_wav
-from wellheard.weights import DEFAULT_WHISPER
+from wellheard.weights import DEFAULT_WHISPER, REVISIONS
 
 
 @pytest.fixture(scope="module")
@@ -241,10 +240,10 @@ def test_a_fine_tuned_whisper_is_refused_as_the_scoring_encoder(tmp_path):
 
 
 def test_a_cache_with_only_part_of_a_model_is_completed(assessor, clip, tmp_path, monkeypatch):
-    whole = Path(hub.snapshot_download(DEFAULT_WHISPER, allow_patterns="config.json"))
+    with opening(DEFAULT_WHISPER) as whole:
+        assert whole.name == REVISIONS[DEFAULT_WHISPER]
     partial = tmp_path.joinpath(*whole.parts[-3:])
     partial.mkdir(parents=True)
-    shutil.copytree(whole.parents[1] / "refs", partial.parents[1] / "refs")
     for name in ("config.json", "model.safetensors"):
         (partial / name).symlink_to(whole / name)
     monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(tmp_path))
@@ -256,3 +255,9 @@ def test_the_opensmile_extra_adds_its_two_measures(assessor, clip):
     report = Assessor(opensmile=True).assess(*clip("sentence"))
     assert all(report.measures[name] > 0 for name in smile.NAMES)
     assert report.comprehensibility == assessor.assess(*clip("sentence")).comprehensibility
+
+
+def test_a_torch_without_int8_kernels_scores_in_float32(assessor, clip, monkeypatch):
+    monkeypatch.delattr(torch, "quantize_per_channel")
+    slow, usual = Assessor().assess(*clip("bugs")), assessor.assess(*clip("bugs"))
+    assert slow.comprehensibility.score == pytest.approx(usual.comprehensibility.score, abs=0.1)

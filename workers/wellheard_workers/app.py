@@ -63,7 +63,7 @@ def run_worker() -> None:
 
 
 @cache
-def _worker() -> "Worker":
+def _worker() -> Worker:
     from wellheard_workers.worker import Worker
 
     assessor = load_assessor(settings)

@@ -26,7 +26,7 @@ class JobContext:
     """What the last slice left, or None in the first."""
     session: Session
     audio: AudioStore
-    assessor: "Assessor"
+    assessor: Assessor
 
 
 @dataclass(frozen=True)
@@ -39,4 +39,4 @@ class Unfinished:
     progress: Document
 
 
-Handler = Callable[[JobContext], Finished | Unfinished]
+type Handler = Callable[[JobContext], Finished | Unfinished]

@@ -38,10 +38,10 @@ AUDIO_MISSING = WellheardError("audio_missing", "The audio is not in the worker'
 
 log = logging.getLogger(__name__)
 
-Outcome = Report | WellheardError
+type Outcome = Report | WellheardError
 
 
-def run(store: Store, assessor: "Assessor", tickets: Sequence[Ticket]) -> None:
+def run(store: Store, assessor: Assessor, tickets: Sequence[Ticket]) -> None:
     """Runs one job's slice, or one batch of recordings."""
     first = tickets[0]
     try:
@@ -77,7 +77,7 @@ def _is_outage(error: Exception) -> bool:
     return isinstance(error, ConnectionError)
 
 
-def _score(store: Store, assessor: "Assessor", tickets: Sequence[Ticket]) -> None:
+def _score(store: Store, assessor: Assessor, tickets: Sequence[Ticket]) -> None:
     from wellheard.assessor import Request
 
     claimed_at = now()
@@ -126,7 +126,7 @@ def _commit(store: Store, outcomes: dict[Ticket, Outcome], stage_seconds: dict[s
         log.info("Finished", extra=log_fields(ticket) | {"outcome": ending})
 
 
-def _run_job(store: Store, assessor: "Assessor", ticket: Ticket) -> None:
+def _run_job(store: Store, assessor: Assessor, ticket: Ticket) -> None:
     try:
         with store.session() as session:
             job = session.get_one(Job, ticket.job_id)

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 class Worker:
     def __init__(
-        self, name: str, store: Store, assessor: "Assessor", wake: Callable[[], None]
+        self, name: str, store: Store, assessor: Assessor, wake: Callable[[], None]
     ) -> None:
         self._name = name
         self._store = store

@@ -1,7 +1,7 @@
 """A body of rows, as JSON or CSV. It is taken whole or not at all, and each bad row is named."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 from pydantic import ConfigDict, ValidationError
@@ -29,9 +29,6 @@ class ImportedRow(Strict):
         return False
 
 
-RowT = TypeVar("RowT", bound=ImportedRow)
-
-
 @dataclass(frozen=True)
 class _Body:
     content: bytes
@@ -49,7 +46,7 @@ async def _read_body(request: Request) -> _Body:
 RowsBody = Annotated[_Body, Depends(_read_body)]
 
 
-class Import(Generic[RowT]):
+class Import[RowT: ImportedRow]:
     """`rows` holds the good rows by number: as a spreadsheet shows it, or from 1 in JSON."""
 
     def __init__(self, body: _Body, shape: type[RowT], max_rows: int) -> None:

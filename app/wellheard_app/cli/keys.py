@@ -58,7 +58,7 @@ def revoke(key_id: KeyId) -> None:
 
 
 @contextmanager
-def _transaction() -> Iterator["Session"]:
+def _transaction() -> Iterator[Session]:
     from wellheard_app.settings import load_settings
     from wellheard_app.store import open_store
 

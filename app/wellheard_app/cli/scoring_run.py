@@ -17,7 +17,7 @@ from wellheard_app.cli.terminal_report import render
 from wellheard_app.inference import load_assessor
 from wellheard_app.settings import load_settings
 
-Entry = Recording | WellheardError
+type Entry = Recording | WellheardError
 
 
 class Outputs:

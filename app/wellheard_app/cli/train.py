@@ -88,7 +88,7 @@ def evaluate(
             typer.echo(f"  {name:<50}{round(value, 3):>8g}")
 
 
-def _progress() -> "Progress":
+def _progress() -> Progress:
     from rich.console import Console
     from rich.progress import Progress
 

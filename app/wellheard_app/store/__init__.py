@@ -1,7 +1,6 @@
 """What the service keeps: tables in a database, and audio in a folder or a bucket."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session, sessionmaker
@@ -10,8 +9,6 @@ from wellheard.errors import WellheardError
 from wellheard_app.settings import Settings
 from wellheard_app.store.audio import AudioStore, FolderAudio, S3Audio
 from wellheard_app.store.database import connect, connect_for_reading, migrate
-
-Result = TypeVar("Result")
 
 
 class Store:
@@ -34,7 +31,7 @@ class Store:
             S3Audio(settings.audio_url) if settings.audio_url else FolderAudio(folder / "audio")
         )
 
-    def read(self, work: Callable[[Session], Result]) -> Result:
+    def read[Result](self, work: Callable[[Session], Result]) -> Result:
         """The quickest way to run queries. `work` must not write, and may be called twice."""
         try:
             with Session(self._reader) as session:

@@ -34,7 +34,7 @@ from wellheard_app.store.database import upsert
 from wellheard_app.store.models import LIVE_DOCUMENT, live_from
 from wellheard_app.store.tables import Assessment, Class, Document, Enrolment, Learner, TeacherClass
 
-Member = Row[str, str | None, str | None, int]
+type Member = Row[str, str | None, str | None, int]
 
 # As a join, Postgres would read every learner until there were several thousand.
 MEMBERS_CHANGE = select(Learner.change).where(Learner.id == Enrolment.learner_id).scalar_subquery()

@@ -45,7 +45,7 @@ def _engine(url: str, **options: Any) -> Engine:
             json_deserializer=from_json,
             **options,
         )
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         raise WellheardError("bad_setting", "WELLHEARD_DATABASE_URL is not a valid URL.") from None
     if is_sqlite:
         event.listen(engine, "connect", _configure_sqlite)

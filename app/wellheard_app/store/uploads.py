@@ -90,7 +90,7 @@ def submit(
             session.execute(delete(LooseAudio).where(LooseAudio.name == assessment.id))
             queue.add_ticket(session, assessment, lane, ahead)
             session.flush()
-        except (OSError, SQLAlchemyError, Problem):
+        except OSError, SQLAlchemyError, Problem:
             with suppress(OSError):
                 store.audio.remove(assessment.id)
             raise

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from wellheard.acoustics.speech import FRAME_S, FRAME_SAMPLES
 from wellheard.audio import SAMPLE_RATE, Waveform
 
-Contour = NDArray[np.float32]
+type Contour = NDArray[np.float32]
 
 # Wide enough for a man and for a small child.
 PITCH_FLOOR_HZ = 65

@@ -1,24 +1,37 @@
 """Runs a model's linear layers in the fastest number format that a device has."""
 
 import warnings
-from typing import Literal, TypeVar
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
 
-Precision = Literal["float32", "float16", "int8"]
-Module = TypeVar("Module", bound=nn.Module)
+type Precision = Literal["float32", "float16", "int8"]
 
 
 def fastest_precision(device: torch.device) -> Precision:
     if device.type == "cuda":
         return "float16"
     # Where a CPU has bfloat16 too, int8 is still faster.
-    has_int8_kernels = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    return "int8" if device.type == "cpu" and has_int8_kernels else "float32"
+    return "int8" if device.type == "cpu" and _has_int8_kernels() else "float32"
 
 
-def accelerate(module: Module, device: torch.device, precision: Precision | None = None) -> Module:
+def _has_int8_kernels() -> bool:
+    """They are deprecated, so a later torch may have dropped any part of them."""
+    if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
+        return False
+    layer = nn.Linear(1, 1, bias=False, device="meta")
+    layer.weight = nn.Parameter(torch.ones(1, 1))
+    try:
+        Int8Linear(layer)(torch.ones(1, 1))
+    except AttributeError, RuntimeError:
+        return False
+    return True
+
+
+def accelerate[Module: nn.Module](
+    module: Module, device: torch.device, precision: Precision | None = None
+) -> Module:
     """Move a model to the device for inference, with its linear layers in a faster format.
 
     All else stays in float32, which is what the model still takes and gives.

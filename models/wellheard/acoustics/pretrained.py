@@ -20,6 +20,7 @@ from huggingface_hub.errors import (
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from wellheard.errors import ModelError
+from wellheard.weights import REVISIONS
 
 # One file or its shards, and not the copies in other precisions that some models have beside them.
 SAFETENSORS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
@@ -58,18 +59,21 @@ def _cause(error: Exception) -> str:
 
 
 def _snapshot(model: str) -> str:
+    revision = REVISIONS.get(model)
     with suppress(CachedRepoTreeNotFoundError, LocalEntryNotFoundError):
         # A whole cached copy comes first, so that a start never waits on the network.
-        cached = _wanted([file.path for file in get_cached_repo_tree(model)])
-        return snapshot_download(model, allow_patterns=cached, local_files_only=True)
-    wanted = _wanted(list_repo_files(model))
+        cached = _wanted([file.path for file in get_cached_repo_tree(model, revision=revision)])
+        return snapshot_download(
+            model, revision=revision, allow_patterns=cached, local_files_only=True
+        )
+    wanted = _wanted(list_repo_files(model, revision=revision))
     for file in wanted:
         if not file.endswith(SETTINGS):
             # A snapshot downloads in threads, which run on after Ctrl-C.
-            hf_hub_download(model, file)
+            hf_hub_download(model, file, revision=revision)
     # The rest is small, and a snapshot draws its bars even into a log.
     with disable_progress_bars():
-        return snapshot_download(model, allow_patterns=wanted)
+        return snapshot_download(model, revision=revision, allow_patterns=wanted)
 
 
 def _wanted(files: list[str]) -> list[str]:

@@ -4,13 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
 
 import torch
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -31,7 +27,9 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def side_by_side(run: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def side_by_side[Item, Result](
+    run: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
     """One item for each thread, if there are enough: a fifth faster than sharing every step."""
     threads = torch.get_num_threads()
     if len(items) < 2 * threads:
@@ -40,7 +38,7 @@ def side_by_side(run: Callable[[Item], Result], items: Sequence[Item]) -> list[R
         return list(pool.map(run, items))
 
 
-def splitting_when_full(
+def splitting_when_full[Item, Result](
     run: Callable[[Sequence[Item]], list[Result]], batch: Sequence[Item]
 ) -> list[Result]:
     """Run a batch, halving it for as long as it does not fit in the GPU's memory."""

@@ -15,7 +15,7 @@ from torch.nn.functional import gelu, scaled_dot_product_attention
 from wellheard.acoustics.pretrained import SAFETENSORS, opening
 from wellheard.errors import ModelError
 
-KeysAndValues = tuple[Tensor, Tensor]
+type KeysAndValues = tuple[Tensor, Tensor]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Checkpoint:
     tensors: dict[str, Tensor]
 
     @classmethod
-    def of(cls, model: str) -> "Checkpoint":
+    def of(cls, model: str) -> Checkpoint:
         with opening(model) as folder:
             config = json.loads((folder / "config.json").read_bytes())
             files = [

@@ -5,7 +5,7 @@ from typing import Literal
 
 from wellheard.report import MeasureGroup
 
-Measures = dict[str, float]
+type Measures = dict[str, float]
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from wellheard.measures.catalogue import Measures
 from wellheard.phones.alignment import Alignment
 from wellheard.phones.inventory import SILENCE, phone_index
 
-Profile = NDArray[np.float32]
+type Profile = NDArray[np.float32]
 """One native speaker's mean posterior vector for each phone that they meant to say."""
-Panel = NDArray[np.float32]
+type Panel = NDArray[np.float32]
 """The profiles of several native speakers."""
 
 

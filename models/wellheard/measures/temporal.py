@@ -13,7 +13,7 @@ SHORTEST_SOUND_S = 0.1
 SILENCE_BELOW_PEAK_DB = 30
 NUCLEUS_DIP_DB = 2
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 
 def temporal_measures(hearing: Hearing, is_speech: NDArray[np.bool_]) -> Measures:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from wellheard.phones.inventory import Pronunciation
 
-Rule = Callable[[str, str], str]
+type Rule = Callable[[str, str], str]
 """From a word's spelling and its phones, joined by spaces, to the phones in another accent."""
 
 NO_VOWEL_NEXT = r"\b(?! [AEIOU])"

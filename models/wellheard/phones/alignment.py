@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from wellheard.phones.inventory import PHONES, SILENCE, Pronunciation, are_alike, phone_index
 from wellheard.phones.viterbi import best_path
 
-Posteriors = NDArray[np.float32]
-Choices = Sequence[Sequence[Pronunciation]]
+type Posteriors = NDArray[np.float32]
+type Choices = Sequence[Sequence[Pronunciation]]
 
 OTHER_SPEECH = SILENCE + 1
 
@@ -47,7 +47,7 @@ class AlignedWord:
     recognised: bool = True
     """False if it was omitted, or said so differently that only its place gave it away."""
 
-    def shifted(self, frames: int) -> "AlignedWord":
+    def shifted(self, frames: int) -> AlignedWord:
         return replace(self, edges=tuple(frames + edge for edge in self.edges))
 
 

@@ -23,8 +23,8 @@ BEAM = 16
 COST_STEP = 1 / 12
 """Costs are negative log probabilities, stored as bytes in steps of this size."""
 
-Graphone = tuple[str, Pronunciation]
-Integers = NDArray[np.int64]
+type Graphone = tuple[str, Pronunciation]
+type Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class GraphoneModel:
         path.write_bytes(save(tensors, {"graphones": json.dumps(self.graphones)}))
 
     @classmethod
-    def load(cls, path: Path) -> "GraphoneModel":
+    def load(cls, path: Path) -> GraphoneModel:
         with safe_open(path, "numpy") as stored:
             graphones = json.loads(stored.metadata()["graphones"])
             keys, costs, backoff_costs = (

@@ -26,7 +26,7 @@ LIKE_PHONES = (
     {"P", "B", "F", "V"},
 )
 
-Pronunciation = tuple[str, ...]
+type Pronunciation = tuple[str, ...]
 """Phones in order. A vowel may end in a stress digit: 1 primary, 2 secondary, 0 none."""
 
 

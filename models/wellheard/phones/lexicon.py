@@ -62,7 +62,7 @@ def _pronounce(readings: tuple[str, ...]) -> tuple[Pronunciation, ...]:
 
     american = [tuple(chain(*parts)) for _, parts in candidates]
     accented = (
-        tuple(chain(*map(in_accent, [accent] * len(phrase), phrase, parts)))
+        tuple(chain(*map(in_accent, [accent] * len(phrase), phrase, parts, strict=False)))
         for accent in ACCENTS
         for phrase, parts in candidates[:MAX_PRONUNCIATIONS]
     )

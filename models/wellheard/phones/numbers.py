@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import product
 
-Readings = list[str]
+type Readings = list[str]
 """Phrases of lower-case words, the most usual first."""
 
 # fmt: off

@@ -13,8 +13,8 @@ from wellheard.acoustics.speech import FRAME_S
 from wellheard.phones.inventory import SILENCE, main_stress, phone_index, vowel_places
 from wellheard.reading import Reading
 
-Rows = NDArray[np.float32]
-Indices = NDArray[np.int64]
+type Rows = NDArray[np.float32]
+type Indices = NDArray[np.int64]
 
 SOUND_WIDTH = 2 * (SILENCE + 1 + 6) + 4
 DELIVERY_WIDTH = 16

@@ -112,7 +112,8 @@ def _sounds(reading: Reading, start: int, end: int) -> list[Sound]:
     for column, run in groupby(posteriors[start:end].argmax(axis=1).tolist()):
         end = start + len(list(run))
         if column != SILENCE:
-            sounds.append(Sound(PHONES[column], start, end, posteriors[start:end, column].mean()))
+            posterior = float(posteriors[start:end, column].mean())
+            sounds.append(Sound(PHONES[column], start, end, posterior))
         start = end
     return sounds
 

@@ -127,8 +127,7 @@ def fades_as_natives_do(word: list[str], heard: str | None, following: str | Non
 
 def _shares(reading: Reading, start: int, end: int) -> NDArray[np.float32]:
     heads = reading.posteriorgram.posteriors, reading.posteriorgram.native_posteriors
-    shares: NDArray[np.float32] = (heads[0][start:end] + heads[1][start:end]).mean(axis=0) / 2
-    return shares
+    return np.asarray((heads[0][start:end] + heads[1][start:end]).mean(axis=0) / 2, np.float32)
 
 
 def _same_but_for_voice(one: str, other: str) -> bool:

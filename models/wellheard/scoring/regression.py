@@ -16,7 +16,7 @@ from wellheard.measures.catalogue import MEASURES
 from wellheard.report import Comprehensibility, Feature
 from wellheard.weights import REGRESSION_FILE, SHIPPED_WEIGHTS
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 LOWEST_SCORE = 1.0
 HIGHEST_SCORE = 9.0

@@ -34,7 +34,7 @@ class Batch(NamedTuple):
     last: Tensor
 
     @classmethod
-    def of(cls, recordings: Sequence[Evidence]) -> "Batch":
+    def of(cls, recordings: Sequence[Evidence]) -> Batch:
         lengths = np.array([len(evidence.phones) for evidence in recordings])
         firsts = np.cumsum(lengths) - lengths
         words = [evidence.words + first for evidence, first in zip(recordings, firsts, strict=True)]
@@ -61,7 +61,7 @@ class Judgement:
     aspects: Rows
     """One column for each of `ASPECTS`."""
 
-    def of_rows(self, start: int, end: int) -> "Judgement":
+    def of_rows(self, start: int, end: int) -> Judgement:
         return Judgement(*(column[start:end] for column in vars(self).values()))
 
 
@@ -127,7 +127,7 @@ def judge(scorers: Sequence[Scorer], evidence: Evidence) -> Judgement:
     return Judgement(outputs[:, 0], outputs[:, 1], outputs[:, 2], outputs[:, 3:])
 
 
-def percent(score: float) -> int:
+def percent(score: float | np.floating) -> int:
     return round(100 * min(1.0, max(0.0, float(score))))
 
 

@@ -28,7 +28,7 @@ class TrainedModels:
     """A phone is flagged when the log odds of an error pass this."""
 
     @classmethod
-    def load(cls, folder: Path) -> "TrainedModels":
+    def load(cls, folder: Path) -> TrainedModels:
         if not (folder / FILE).is_file():
             raise ModelError("model_unavailable", f"The folder {folder} holds no {FILE}.")
         tensors = load_file(folder / FILE)

@@ -17,7 +17,7 @@ from wellheard.report import Listener, PhonePair
 from wellheard.sensitivity.costs import Costs, default_costs
 from wellheard.sensitivity.counts import EMPTY, LABELS, percent
 
-Phones = tuple[int, ...]
+type Phones = tuple[int, ...]
 
 # A run of this many matching words is no coincidence, so the phones can be aligned in pieces.
 ANCHOR_WORDS = 3

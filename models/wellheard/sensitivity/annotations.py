@@ -32,7 +32,7 @@ def tally_annotation(canonical: str, perceived: str) -> Tally:
             f"There are {len(expected)} canonical phones and {len(heard)} perceived ones. "
             'Write "sil" opposite a phone that was dropped or added.',
         )
-    steps = map(read_step, expected, heard)
+    steps = map(read_step, expected, heard, strict=False)
     return Tally.of(step for step in steps if step)
 
 

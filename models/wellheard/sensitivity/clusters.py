@@ -15,8 +15,8 @@ from scipy.spatial.distance import pdist, squareform
 from wellheard.sensitivity.counts import EMPTY, LABELS, UNNAMED, Counts, confusions, percent
 from wellheard.sensitivity.results import Cluster, Confusion
 
-Vectors = NDArray[np.float64]
-Labels = NDArray[np.integer]
+type Vectors = NDArray[np.float64]
+type Labels = NDArray[np.integer]
 
 MOST_CLUSTERS = 12
 DIMENSIONS = 50

@@ -14,7 +14,7 @@ from wellheard.phones.inventory import PHONE_INDEX, PHONES
 from wellheard.sensitivity.counts import EMPTY, LABELS
 from wellheard.spreadsheet import RowError, SpreadsheetError, read_table, write_table
 
-Costs = NDArray[np.float64]
+type Costs = NDArray[np.float64]
 
 
 class Consonant(NamedTuple):

@@ -18,7 +18,7 @@ from wellheard.report import Listener, Phone, Report
 Source = Literal["asr", "human", "wellheard"]
 SOURCES: tuple[Source, ...] = ("asr", "human", "wellheard")
 
-Counts = NDArray[np.int64]
+type Counts = NDArray[np.int64]
 
 LABELS = (*PHONES, None)
 EMPTY = len(PHONES)
@@ -38,12 +38,12 @@ class Tally:
     word_errors: int = 0
 
     @classmethod
-    def of(cls, steps: Iterable[tuple[int, int]], words: int = 0, word_errors: int = 0) -> "Tally":
+    def of(cls, steps: Iterable[tuple[int, int]], words: int = 0, word_errors: int = 0) -> Tally:
         cells = [expected * SHAPE[1] + heard for expected, heard in steps]
         return cls(np.array(cells, CELL).tobytes(), words, word_errors)
 
     @classmethod
-    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+    def total(cls, tallies: Iterable[Tally]) -> Tally:
         parts = list(tallies)
         return cls(
             b"".join(part.cells for part in parts),
@@ -61,7 +61,7 @@ class Tally:
         return percent(self.word_errors, self.word_count) if self.word_count else None
 
 
-def percent(part: float, whole: float) -> float:
+def percent(part: float, whole: float | np.integer) -> float:
     return round(100 * float(part) / float(whole), 1) if whole else 0.0
 
 

@@ -4,11 +4,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from wellheard.sensitivity.counts import Source, Tally
-
-Key = TypeVar("Key")
 
 UNKNOWN_GROUP = "Unknown"
 
@@ -45,7 +42,7 @@ class Evidence:
         return self.first_languages.get(speaker, UNKNOWN_GROUP)
 
 
-def gather(
+def gather[Key](
     observations: Iterable[Observation], key: Callable[[Observation], Key]
 ) -> dict[Key, list[Observation]]:
     gathered = defaultdict(list)

@@ -10,7 +10,7 @@ from wellheard.training.held_out import HeldOut, Outcome
 from wellheard.training.lessons import WRONG_PHONE_BELOW
 from wellheard.training.regression import expert_ratings
 
-Figures = dict[str, float]
+type Figures = dict[str, float]
 
 # Saito et al. (2022), Table 4. They belong to that paper's acoustic model and its units.
 PUBLISHED_COEFFICIENTS = {

@@ -17,7 +17,7 @@ from wellheard.phones.alignment import Choices, Posteriors, force_align
 from wellheard.phones.inventory import SILENCE, phone_index
 from wellheard.scoring.evidence import Rows
 
-Labels = NDArray[np.int64]
+type Labels = NDArray[np.int64]
 
 CONTOUR_ROUNDS = 6
 FRAME_ROUNDS = 2

@@ -29,7 +29,7 @@ KEPT_NGRAMS = 300_000
 RAREST_GRAPHONE = 4
 HELD_OUT_WORDS = 3_000
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

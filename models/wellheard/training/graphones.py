@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from wellheard.phones.g2p import Graphone, Integers
 from wellheard.phones.inventory import PHONE_INDEX, PHONES, Pronunciation, without_stress
 
-Entry = tuple[str, Pronunciation]
-Floats = NDArray[np.float64]
+type Entry = tuple[str, Pronunciation]
+type Floats = NDArray[np.float64]
 
 LETTERS = "'abcdefghijklmnopqrstuvwxyz"
 WIDTHS = (0, 1, 2)

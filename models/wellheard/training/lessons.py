@@ -31,11 +31,11 @@ class Lesson:
     @classmethod
     def of(
         cls, reading: Reading, targets: Sequence[Sequence[float]], sentences: Sequence[int] = ()
-    ) -> "Lesson":
+    ) -> Lesson:
         places = np.array(sentences or [0] * len(targets))
         return cls(gather_evidence(reading), np.array(targets, np.float32), places)
 
-    def in_pieces(self, random: Generator) -> list["Lesson"]:
+    def in_pieces(self, random: Generator) -> list[Lesson]:
         """Cut between words into runs about as long as a learner's sentence."""
         words = self.evidence.words
         cuts = np.cumsum(random.integers(2, 16, len(words)))

@@ -17,7 +17,7 @@ LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.3
 ERROR_WEIGHT, PHONE_WEIGHT, WORD_WEIGHT, SENTENCE_WEIGHT = 0.25, 1.0, 1.0, 2.0
 
-Course = Sequence[tuple[Sequence[Lesson], int]]
+type Course = Sequence[tuple[Sequence[Lesson], int]]
 """Kinds of lesson, and how many phones of each kind go into one step."""
 
 

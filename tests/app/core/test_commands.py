@@ -24,10 +24,10 @@ from tests.app.servers import (
     eventually,
     free_port,
     has_ended,
-    require,
 )
 from wellheard import ModelError, WellheardError
 from wellheard.acoustics.pretrained import opening
+from wellheard.weights import DEFAULT_WHISPER, REVISIONS
 from wellheard_app.inference import load_assessor
 from wellheard_app.settings import Settings, load_settings
 from wellheard_app.store import open_store
@@ -93,6 +93,9 @@ def test_a_busy_port_is_one_sentence(wellheard):
     assert done.stderr == f"Error: Port {port} is already in use; choose another with --port.\n"
 
 
+REVISION = REVISIONS[DEFAULT_WHISPER]
+
+
 class FlakyHub(BaseHTTPRequestHandler):
     """Fails once in a way that the client retries, and then for good."""
 
@@ -105,8 +108,8 @@ class SlowHub(BaseHTTPRequestHandler):
 
     def do_HEAD(self):
         self.send_response(200)
-        for name in ["ETag", "X-Repo-Commit"]:
-            self.send_header(name, "a" * 40)
+        self.send_header("ETag", "a" * 40)
+        self.send_header("X-Repo-Commit", REVISION)
         if "/resolve/" in self.path:
             self.send_header("Content-Length", str(self.server.size))
         self.end_headers()
@@ -116,7 +119,7 @@ class SlowHub(BaseHTTPRequestHandler):
         if "/resolve/" not in self.path:
             file = {"type": "file", "path": "model.safetensors", "size": self.server.size}
             file["oid"] = "a" * 40
-            answer = [file] if "/tree/" in self.path else {"id": "model", "sha": "a" * 40}
+            answer = [file] if "/tree/" in self.path else {"id": "model", "sha": REVISION}
             self.wfile.write(json.dumps(answer).encode())
             return
         self.server.is_sending = True
@@ -191,16 +194,6 @@ def test_a_worker_refuses_a_database_from_a_later_release(wellheard, sqlite_serv
 def test_a_broker_that_is_out_of_reach_is_logged_before_any_upload(tmp_path):
     with Deployment(tmp_path, broker_url=f"redis://127.0.0.1:{free_port()}") as site:
         assert eventually(lambda: site.api.logged("Cannot reach the broker"))
-
-
-def test_make_refuses_an_old_python_and_leaves_no_environment_of_it(tmp_path):
-    require("make")
-    (tmp_path / "sitecustomize.py").write_text("import sys; sys.version_info = (3, 10)")
-    python = f"PYTHON=PYTHONPATH=. {sys.executable}"
-    command = ["make", "--file", ROOT / "Makefile", python, ".venv/bin/pip"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.stderr.startswith("Wellheard needs Python 3.11 or later")
-    assert not (tmp_path / ".venv").exists()
 
 
 @pytest.mark.parametrize(

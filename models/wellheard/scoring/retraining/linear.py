@@ -8,7 +8,7 @@ from wellheard.scoring.regression import HIGHEST_SCORE, LOWEST_SCORE, Floats, Re
 
 NEGLIGIBLE = 1e-9
 
-Columns = Mapping[str, Floats]
+type Columns = Mapping[str, Floats]
 """Each measure's values, one for each recording."""
 
 

@@ -36,7 +36,7 @@ class RatedSet:
     learners: NDArray[np.str_]
     measures: Columns
     raters: list[str]
-    scores: "sparse.csr_array[np.float64]"
+    scores: sparse.csr_array[np.float64]
     """A row for each recording and a column for each rater."""
 
     @classmethod
@@ -59,7 +59,7 @@ class RatedSet:
     def __len__(self) -> int:
         return len(self.learners)
 
-    def where(self, chosen: NDArray[np.bool_]) -> "RatedSet":
+    def where(self, chosen: NDArray[np.bool_]) -> RatedSet:
         measures = {name: values[chosen] for name, values in self.measures.items()}
         return RatedSet(self.learners[chosen], measures, self.raters, self.scores[chosen])
 
