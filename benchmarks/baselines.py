@@ -6,8 +6,8 @@ import torch
 from parselmouth.praat import call
 from transformers import AutoModelForCTC, AutoProcessor, pipeline
 
-from wellheard.audio import SAMPLE_RATE, decode
-from wellheard.weights import DEFAULT_LISTENER, DEFAULT_WHISPER
+from wellheard.audio.decoding import SAMPLE_RATE, decode
+from wellheard.bundle import DEFAULT_LISTENER, DEFAULT_WHISPER
 
 
 class PlainStack:

@@ -21,8 +21,8 @@ from sqlalchemy import text
 
 from tests.app.servers import Deployment, Postgres, Redis
 from tests.app.teaching.school import reports_weakest_first, saying_s_for_th
+from wellheard.confusions.counts import tally_report
 from wellheard.scoring.regression import default_regression
-from wellheard.sensitivity.counts import tally_report
 from wellheard_app.store import Store, models
 
 CLASS_SIZE = 30

@@ -20,11 +20,11 @@ from rich.progress import track
 from tests.app.in_process import Service
 from tests.app.teaching.school import add_rated
 from tests.app.teaching.school import retrain as run_job
+from wellheard.calibration.batch import Candidate, choose_batch
+from wellheard.calibration.evaluation import evaluate
+from wellheard.calibration.ratings import RatedRecording, RatedSet
+from wellheard.calibration.retrain import Model, Retrained, retrain
 from wellheard.scoring.regression import LOWEST_SCORE, Regression, default_regression
-from wellheard.scoring.retraining.batch import Candidate, choose_batch
-from wellheard.scoring.retraining.evaluation import evaluate
-from wellheard.scoring.retraining.ratings import RatedRecording, RatedSet
-from wellheard.scoring.retraining.retrain import Model, Retrained, retrain
 
 SIZES = (20, 30, 60, 120, 240)
 SCHOOLS = {"As they are": 0.0, "Two points harsher": 2.0}

@@ -21,8 +21,8 @@ from sqlalchemy import select
 
 from tests.app.in_process import upload
 from tests.app.servers import Deployment, Postgres, Process, Redis, eventually
-from wellheard.assessor import Assessor, Request
-from wellheard.audio import SAMPLE_RATE, decode
+from wellheard.audio.decoding import SAMPLE_RATE, decode
+from wellheard.pipeline.assessor import Assessor, Request
 from wellheard_app.store.tables import Ticket
 
 CLIPS = Path(__file__).parents[1] / "tests" / "clips"

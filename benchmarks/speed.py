@@ -24,12 +24,12 @@ import psutil
 from benchmarks.baselines import PlainStack, WhisperPipeline
 from benchmarks.service import seconds, send
 from tests.app.servers import Deployment
-from wellheard.acoustics.precision import fastest_precision
-from wellheard.assessor import Assessor, Request
-from wellheard.audio import SAMPLE_RATE, decode
-from wellheard.sensitivity.inputs import read_recordings
-from wellheard.sensitivity.observations import Evidence
-from wellheard.training.conditions import as_wav
+from wellheard.audio.decoding import SAMPLE_RATE, decode
+from wellheard.networks.precision import fastest_precision
+from wellheard.pipeline.assessor import Assessor, Request
+from wellheard.study.inputs import read_recordings
+from wellheard.study.observations import StudyData
+from wellheard.training.evaluation.conditions import as_wav
 
 WAV_BYTES_PER_S = 2 * SAMPLE_RATE
 WELLHEARD = Path(sys.executable).with_name("wellheard")
@@ -39,7 +39,7 @@ class Readings:
     """Hands out each recording once, alone or joined with the next."""
 
     def __init__(self, table: Path) -> None:
-        self.rows = cycle(read_recordings(table, Evidence()))
+        self.rows = cycle(read_recordings(table, StudyData()))
 
     def sentences(self) -> Iterator[Request]:
         for row in self.rows:
@@ -123,7 +123,7 @@ def run_command(folder: str, *arguments: object) -> None:
 
 def study(table: Path, plain: PlainStack) -> None:
     """The whole command, from start-up to its page, against a plain stack that is already warm."""
-    files = [row.path for row in read_recordings(table, Evidence())]
+    files = [row.path for row in read_recordings(table, StudyData())]
     theirs_s = sum(seconds(partial(plain, file.read_bytes())) for file in files)
     for options in ([], ["--listener-only"]):
         with tempfile.TemporaryDirectory() as folder:

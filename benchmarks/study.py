@@ -17,16 +17,16 @@ from rapidfuzz.distance import Levenshtein
 from sklearn.metrics import adjusted_rand_score
 
 from tests.simulated_speakers import simulate_speakers
-from wellheard.audio import SAMPLE_RATE, decode
-from wellheard.phones import dictionary
-from wellheard.phones.text import read_text, read_transcript
-from wellheard.sensitivity.alignment import compare_transcript
-from wellheard.sensitivity.clusters import cluster_speakers
-from wellheard.sensitivity.counts import percent, tally_listener
-from wellheard.sensitivity.inputs import read_recordings
-from wellheard.sensitivity.observations import Evidence
-from wellheard.sensitivity.study import map_speakers
-from wellheard.weights import DEFAULT_LISTENER as MODEL
+from wellheard.audio.decoding import SAMPLE_RATE, decode
+from wellheard.bundle import DEFAULT_LISTENER as MODEL
+from wellheard.confusions.alignment import compare_transcript
+from wellheard.confusions.counts import percent, tally_listener
+from wellheard.study.analysis import map_speakers
+from wellheard.study.clusters import cluster_speakers
+from wellheard.study.inputs import read_recordings
+from wellheard.study.observations import StudyData
+from wellheard.text import dictionary
+from wellheard.text.words import read_text, read_transcript
 
 WORDS_PER_HOUR = 9000
 WORD_ERROR_RATE = 0.2
@@ -71,7 +71,7 @@ def compare_recognisers(file: Path, every: int) -> None:
     import torch
     from transformers import AutoModelForCTC
 
-    from wellheard.sensitivity.listener import Recogniser
+    from wellheard.networks.recogniser import Recogniser
 
     ours, plain = Recogniser(MODEL, torch.device("cpu")), AutoModelForCTC.from_pretrained(MODEL)
 
@@ -80,7 +80,7 @@ def compare_recognisers(file: Path, every: int) -> None:
         inputs = ours.features(samples, sampling_rate=SAMPLE_RATE, return_tensors="pt")
         return str(ours.tokenizer.decode(plain(**inputs).logits[0].argmax(dim=-1)))
 
-    recordings = read_recordings(file, Evidence())[::every]
+    recordings = read_recordings(file, StudyData())[::every]
     audio = [decode(recording.path) for recording in recordings]
     print(f"{len(audio)} recordings, {sum(map(len, audio)) / SAMPLE_RATE:.0f} s")
     results: list[list[str]] = []

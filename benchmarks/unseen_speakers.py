@@ -12,9 +12,9 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from wellheard import Assessor, Report
-from wellheard.sensitivity.inputs import Recording, read_recordings
-from wellheard.sensitivity.observations import Evidence
 from wellheard.spreadsheet import read_table
+from wellheard.study.inputs import Recording, read_recordings
+from wellheard.study.observations import StudyData
 
 # The labels merge these pairs.
 MERGED = {"SH": "ZH", "AO": "AA", "AH": "AX"}
@@ -22,7 +22,7 @@ NOT_PHONES = {"SIL", "SP"}
 
 
 def recordings(folder: Path) -> list[Recording]:
-    return read_recordings(folder / "recordings.csv", Evidence())
+    return read_recordings(folder / "recordings.csv", StudyData())
 
 
 def verdicts(report: Report, canonical: str, perceived: str) -> Counter[tuple[bool, bool]]:

@@ -1,11 +1,12 @@
 """Words and reports with known faults, for testing what is made from a report."""
 
-from wellheard.phones.inventory import IPA, to_ipa, without_stress
-from wellheard.phones.text import read_text
+from wellheard.advice import advise
 from wellheard.report import Pause, Phone, Report, Scores, Stress, Word
-from wellheard.scoring.advice import advise
 from wellheard.scoring.aspects import words_are_guessed
 from wellheard.scoring.regression import Regression, Term
+from wellheard.text.functional_load import FunctionalLoad
+from wellheard.text.phones import IPA, to_ipa, without_stress
+from wellheard.text.words import read_text
 
 PHONE_S = 0.08
 
@@ -104,6 +105,7 @@ def sample_report(
             measures,
             text=text_words,
             regression=REGRESSION,
+            functional_load=FunctionalLoad(),
             scripted=scripted,
         ),
         measures=measures,

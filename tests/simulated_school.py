@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from wellheard.calibration.linear import as_columns, predict
+from wellheard.calibration.ratings import RatedRecording
 from wellheard.measures.catalogue import MEASURES
 from wellheard.scoring.regression import Regression, Term
-from wellheard.scoring.retraining.linear import as_columns, predict
-from wellheard.scoring.retraining.ratings import RatedRecording
 
 COEFFICIENTS = {"phone_accuracy": 0.7, "fluency": 0.3, "prosody": 0.3, "pause_ratio": -0.1}
 # How closely each measure follows the speaker's one underlying ability.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wellheard.sensitivity.counts import EMPTY, SHAPE, UNNAMED
+from wellheard.confusions.counts import EMPTY, SHAPE, UNNAMED
 
 HABITS = 4
 

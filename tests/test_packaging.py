@@ -32,7 +32,7 @@ def test_a_built_wheel_runs_the_service_outside_the_checkout(tmp_path, clips):
         assert answer.json()["report"]["comprehensibility"]["score"] >= 8
         assert site.admin.get("/").is_success
     # The aligner is compiled into the package that it ran from.
-    assert list(installed.glob("wellheard/phones/__pycache__/viterbi*.nbi"))
+    assert list(installed.glob("wellheard/alignment/__pycache__/viterbi*.nbi"))
 
 
 def test_every_file_names_the_same_python():

@@ -6,12 +6,12 @@ from wellheard.errors import WellheardError
 from wellheard_app.settings import Settings
 
 if TYPE_CHECKING:
-    from wellheard.assessor import Assessor
-    from wellheard.sensitivity.listener import Recogniser
+    from wellheard.networks.recogniser import Recogniser
+    from wellheard.pipeline.assessor import Assessor
 
 
 def load_assessor(settings: Settings) -> Assessor:
-    from wellheard.assessor import Assessor
+    from wellheard.pipeline.assessor import Assessor
 
     _check_gpu(settings.device)
     return Assessor(
@@ -23,8 +23,8 @@ def load_assessor(settings: Settings) -> Assessor:
 
 
 def load_recogniser(settings: Settings, model: str, *, exact: bool) -> Recogniser:
-    from wellheard.acoustics.runtime import choose_device
-    from wellheard.sensitivity.listener import Recogniser
+    from wellheard.networks.recogniser import Recogniser
+    from wellheard.networks.runtime import choose_device
 
     _check_gpu(settings.device)
     return Recogniser(model, choose_device(settings.device), "float32" if exact else None)

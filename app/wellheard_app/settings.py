@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from wellheard.bundle import DEFAULT_LISTENER, DEFAULT_WHISPER
 from wellheard.errors import WellheardError
-from wellheard.weights import DEFAULT_LISTENER, DEFAULT_WHISPER
 
 PREFIX = "WELLHEARD_"
 # Clients and orchestrators set other variables with the prefix, so only a near miss is a mistake.

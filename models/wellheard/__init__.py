@@ -6,7 +6,7 @@ from wellheard.errors import AudioError, ModelError, TextError, WellheardError
 from wellheard.report import Report
 
 if TYPE_CHECKING:
-    from wellheard.assessor import Assessor
+    from wellheard.pipeline.assessor import Assessor
 
 __all__ = ["Assessor", "AudioError", "ModelError", "Report", "TextError", "WellheardError"]
 
@@ -14,7 +14,7 @@ __all__ = ["Assessor", "AudioError", "ModelError", "Report", "TextError", "Wellh
 def __getattr__(name: str) -> object:
     # The assessor needs torch, which the API process and `--help` must never load.
     if name == "Assessor":
-        from wellheard.assessor import Assessor
+        from wellheard.pipeline.assessor import Assessor
 
         return Assessor
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

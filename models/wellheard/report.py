@@ -11,11 +11,11 @@ Percent = Annotated[int, Field(ge=0, le=100)]
 MeasureGroup = Literal["temporal", "phonological", "melodic"]
 
 
-class Part(BaseModel):
+class FrozenModel(BaseModel):
     model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
 
 
-class Feature(Part):
+class Feature(FrozenModel):
     """One measure, and the points that it added to the baseline or took away."""
 
     name: str
@@ -26,7 +26,7 @@ class Feature(Part):
     contribution: float
 
 
-class Comprehensibility(Part):
+class Comprehensibility(FrozenModel):
     """The baseline plus the contributions, limited to 1 (hard to understand) to 9 (easy)."""
 
     score: float
@@ -36,7 +36,7 @@ class Comprehensibility(Part):
     features: list[Feature]
 
 
-class Scores(Part):
+class Scores(FrozenModel):
     overall: Percent
     accuracy: Percent
     fluency: Percent
@@ -44,7 +44,7 @@ class Scores(Part):
     completeness: Percent = Field(description="The share of the text's words that were said")
 
 
-class Phone(Part):
+class Phone(FrozenModel):
     """An expected phone or, with the error `inserted`, one that the speaker added."""
 
     phone: str = Field(description="ARPAbet, without stress")
@@ -57,14 +57,14 @@ class Phone(Part):
     heard_ipa: str | None = None
 
 
-class Stress(Part):
+class Stress(FrozenModel):
     """Which syllable of a word carries the main stress, counted from 1."""
 
     expected: int
     heard: int
 
 
-class Word(Part):
+class Word(FrozenModel):
     """A word of the text as typed or, with the error `inserted`, speech that is not in it."""
 
     text: str
@@ -77,17 +77,17 @@ class Word(Part):
     phones: list[Phone]
 
 
-class Pause(Part):
+class Pause(FrozenModel):
     start_s: float
     end_s: float
 
 
-class PitchTrack(Part):
+class PitchTrack(FrozenModel):
     step_s: float
     hertz: list[int | None] = Field(description="One value a step; null where there is no voice")
 
 
-class Advice(Part):
+class Advice(FrozenModel):
     """One thing to work on."""
 
     code: str
@@ -96,14 +96,14 @@ class Advice(Part):
     words: list[int] = Field([], description="Examples, as positions in the report's `words`")
 
 
-class PhonePair(Part):
+class PhonePair(FrozenModel):
     """One step of an alignment. A null stands opposite a dropped or an added phone."""
 
     expected: str | None
     heard: str | None
 
 
-class Listener(Part):
+class Listener(FrozenModel):
     """What a speech recogniser with no language model made of a reading."""
 
     model: str
@@ -114,7 +114,7 @@ class Listener(Part):
     alignment: list[PhonePair]
 
 
-class Report(Part):
+class Report(FrozenModel):
     status: Literal["scored", "unscorable"]
     reason: str | None = Field(
         None,

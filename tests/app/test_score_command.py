@@ -24,7 +24,7 @@ ONE_FILE, MANY_FILES = (shlex.split(line) for line in re.findall("^wellheard (.+
 @pytest.fixture
 def run(assessor, monkeypatch, tmp_path):
     """Runs the command in an empty folder, on the models that the other tests have loaded."""
-    monkeypatch.setattr("wellheard.assessor.Assessor", lambda **settings: assessor)
+    monkeypatch.setattr("wellheard.pipeline.assessor.Assessor", lambda **settings: assessor)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "tests").symlink_to(ROOT / "tests")
     return lambda *arguments: CliRunner().invoke(app, arguments, catch_exceptions=False)

@@ -2,9 +2,9 @@ import pytest
 from sqlalchemy import func, select, update
 
 from tests.sample_reports import sample_report
-from wellheard.phones.text import read_text
+from wellheard.confusions.alignment import compare_transcript
 from wellheard.report import Report
-from wellheard.sensitivity.alignment import compare_transcript
+from wellheard.text.words import read_text
 from wellheard_app.store import tables
 
 TEXT = "I think three very thin vines"

@@ -3,7 +3,7 @@ from sqlalchemy import update
 
 from tests.app.in_process import upload
 from tests.sample_reports import sample_report
-from wellheard.sensitivity.study import run_study
+from wellheard.study.analysis import run_study
 from wellheard_app.store import studies, tables
 from wellheard_workers import study as study_job
 from wellheard_workers.worker import Worker
@@ -99,7 +99,7 @@ def test_a_learner_deleted_while_a_study_is_summed_is_not_in_it(service, assesso
         return run_study(*arguments, **options)
 
     add_three_learners(service)
-    monkeypatch.setattr("wellheard.sensitivity.study.run_study", delete_then_sum)
+    monkeypatch.setattr("wellheard.study.analysis.run_study", delete_then_sum)
     url = start(service, **{"class": "7b"})
     service.work(assessor)
     assert heard_for_th(service, url) == {"TH": 1}

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.app.servers import PATIENCE_S, require
 from tests.dashboard.actions import SPOKEN_CLIP
 from tests.dashboard.school import School
-from wellheard.audio import SAMPLE_RATE, decode
+from wellheard.audio.decoding import SAMPLE_RATE, decode
 from wellheard_app.api.gate import COOKIE
 
 

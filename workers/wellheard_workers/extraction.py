@@ -33,7 +33,7 @@ def run_extraction(job: JobContext) -> Finished | Unfinished:
 
 def _assess(job: JobContext, batch: Sequence[Assessment]) -> dict[Assessment, Report]:
     """The new reports of those that still have their audio, and still get a score."""
-    from wellheard.assessor import Request
+    from wellheard.pipeline.assessor import Request
 
     requests = {}
     for assessment in batch:

@@ -2,9 +2,9 @@
 
 from pydantic import TypeAdapter
 
+from wellheard.calibration.retrain import Model, retrain
 from wellheard.errors import ModelError
 from wellheard.scoring.regression import default_regression
-from wellheard.scoring.retraining.retrain import Model, retrain
 from wellheard_app.store import models
 from wellheard_app.store.ratings import Selection, rated_recordings
 from wellheard_workers.jobs import Finished, JobContext

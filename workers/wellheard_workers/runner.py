@@ -78,7 +78,7 @@ def _is_outage(error: Exception) -> bool:
 
 
 def _score(store: Store, assessor: Assessor, tickets: Sequence[Ticket]) -> None:
-    from wellheard.assessor import Request
+    from wellheard.pipeline.assessor import Request
 
     claimed_at = now()
     by_id = {ticket.assessment_id: ticket for ticket in tickets}

@@ -3,9 +3,9 @@
 import time
 from contextlib import suppress
 
-from wellheard.audio import decode
+from wellheard.audio.decoding import decode
 from wellheard.errors import AudioError, TextError, WellheardError
-from wellheard.phones.text import read_text
+from wellheard.text.words import read_text
 from wellheard_app.store import studies
 from wellheard_workers.jobs import Finished, JobContext, Unfinished
 
@@ -32,7 +32,7 @@ def run_study_job(job: JobContext) -> Finished | Unfinished:
         with suppress(FileNotFoundError, AudioError, TextError):
             with job.audio.open(assessment_id) as audio:
                 samples = decode(audio)
-            heard[assessment_id] = job.assessor.recogniser.listen(samples, read_text(text or ""))
+            heard[assessment_id] = job.assessor.listen(samples, read_text(text or ""))
         progress["unreadable"] += assessment_id not in heard
         progress["done"] += 1
         progress["last"] = assessment_id
@@ -48,7 +48,7 @@ def _conclude(
     job: JobContext, plan: studies.StudyPlan, model: str, unreadable: int
 ) -> Finished | None:
     """None if one of its recordings was deleted meanwhile, so that it must be summed again."""
-    from wellheard.sensitivity.study import run_study  # scikit-learn is slow to import.
+    from wellheard.study.analysis import run_study  # scikit-learn is slow to import.
 
     evidence = studies.collect_evidence(job.session, plan, model)
     if not evidence.observations:

@@ -8,8 +8,8 @@ from fastapi import APIRouter, File, Header, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.exc import SQLAlchemyError
 
-from wellheard import audio as decoder
-from wellheard.phones.text import read_text
+from wellheard.audio import decoding as decoder
+from wellheard.text.words import read_text
 from wellheard_app.api.assessment_schemas import Assessment
 from wellheard_app.api.dependencies import Anyone, TheDoorbell, TheStore
 from wellheard_app.api.upload_form import UploadForm

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
-from wellheard.audio import SAMPLE_RATE, decode
+from wellheard.audio.decoding import SAMPLE_RATE, decode
 from wellheard_app.api.dependencies import Anyone, TheStore
 from wellheard_app.api.schemas import BYTES
 from wellheard_app.errors import Problem

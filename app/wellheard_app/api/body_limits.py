@@ -6,7 +6,7 @@ Starlette's own limit answers in plain text, which would name no cause and carry
 from fastapi import Request
 from starlette.types import Message, Receive
 
-from wellheard.audio import MAX_BYTES
+from wellheard.audio.decoding import MAX_BYTES
 from wellheard_app.errors import Problem
 
 SIGN_IN = ("POST", "/v1/session")

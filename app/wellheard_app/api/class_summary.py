@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from wellheard.sensitivity.counts import Tally
+from wellheard.confusions.counts import Tally
 from wellheard_app.api.dependencies import Staff, TheStore
 from wellheard_app.api.etags import answer_if_changed
 from wellheard_app.api.learner_summary import LearnerSummary, summarise_learner

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from pydantic_core import to_json
 from sqlalchemy.orm import Session
 
-from wellheard.audio import file_extension
+from wellheard.audio.decoding import file_extension
 from wellheard_app.api.assessment_schemas import Assessment
 from wellheard_app.errors import Problem
 from wellheard_app.store import Store, learner_records

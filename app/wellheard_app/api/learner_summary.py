@@ -6,9 +6,9 @@ from statistics import fmean
 
 from pydantic import Field
 
+from wellheard.confusions.counts import Tally
+from wellheard.confusions.rates import PhoneRate, weakest_sounds
 from wellheard.scoring.regression import Regression
-from wellheard.sensitivity.counts import Tally
-from wellheard.sensitivity.rates import PhoneRate, weakest_sounds
 from wellheard_app.api.schemas import Schema
 from wellheard_app.store.classes import Member
 from wellheard_app.store.progress import Measured, rescore

@@ -6,15 +6,15 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import ConfigDict, Field
 
-from wellheard.scoring.regression import Regression, default_regression
-from wellheard.scoring.retraining.evaluation import evaluate
-from wellheard.scoring.retraining.ratings import RatedSet
-from wellheard.scoring.retraining.results import (
+from wellheard.calibration.evaluation import evaluate
+from wellheard.calibration.ratings import RatedSet
+from wellheard.calibration.results import (
     MIN_LEARNERS,
     MIN_RECORDINGS,
     Evaluation,
     Statistics,
 )
+from wellheard.scoring.regression import Regression, default_regression
 from wellheard_app.api.dependencies import Db, allow
 from wellheard_app.api.schemas import Label, Schema, Strict, Time
 from wellheard_app.errors import Problem

@@ -7,9 +7,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
+from wellheard.calibration.batch import plan_session
+from wellheard.calibration.linear import with_measures_of
 from wellheard.scoring.regression import HIGHEST_SCORE, LOWEST_SCORE, default_regression
-from wellheard.scoring.retraining.batch import plan_session
-from wellheard.scoring.retraining.linear import with_measures_of
 from wellheard.spreadsheet import Row
 from wellheard_app.api.dependencies import Db, Staff
 from wellheard_app.api.imports import Import, ImportedRow, RowsBody, describe_body

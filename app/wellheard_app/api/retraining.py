@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import Field
 
-from wellheard.scoring.retraining.results import Method, Statistics
+from wellheard.calibration.results import Method, Statistics
 from wellheard_app.api.dependencies import Db, TheDoorbell, allow
 from wellheard_app.api.models import RatingSelection
 from wellheard_app.api.schemas import Failure, Schema

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 from sqlalchemy import ColumnElement
 
-from wellheard.phones.inventory import IPA
-from wellheard.sensitivity.counts import LABELS, UNNAMED, Counts, Source, Tally, confusions
-from wellheard.sensitivity.rates import PhoneRate, weakest_sounds
-from wellheard.sensitivity.results import Cluster
+from wellheard.confusions.counts import LABELS, UNNAMED, Counts, Source, Tally, confusions
+from wellheard.confusions.rates import PhoneRate, weakest_sounds
+from wellheard.study.results import Cluster
+from wellheard.text.phones import IPA
 from wellheard_app.api.dependencies import Admin, Anyone, Db, Staff
 from wellheard_app.api.schemas import Id, Schema, Strict, Time
 from wellheard_app.errors import not_found
@@ -163,7 +163,7 @@ def _shared_problems(counts: dict[str, Counts]) -> list[SharedProblem]:
 
 
 def _groups(counts: dict[str, Counts]) -> list[Cluster]:
-    from wellheard.sensitivity.clusters import cluster_speakers  # SciPy is slow to import.
+    from wellheard.study.clusters import cluster_speakers  # SciPy is slow to import.
 
     known = {
         learner: own

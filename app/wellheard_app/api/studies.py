@@ -7,8 +7,8 @@ from fastapi import APIRouter, Body
 from fastapi.responses import HTMLResponse
 from pydantic import ConfigDict, Field
 
-from wellheard.sensitivity.page import CONTENT_SECURITY_POLICY, render_page
-from wellheard.sensitivity.results import Study
+from wellheard.study.page import CONTENT_SECURITY_POLICY, render_page
+from wellheard.study.results import Study
 from wellheard_app.api.dependencies import Db, TheDoorbell, allow
 from wellheard_app.api.schemas import Failure, Id, Schema, Strict, Time
 from wellheard_app.errors import Problem

@@ -45,7 +45,7 @@ def score(
     if csv and csv.is_file() and csv.suffix.lower() != ".csv":
         raise typer.BadParameter(f"--csv would overwrite {csv}, which is not a CSV file.")
 
-    from wellheard.phones.text import read_text
+    from wellheard.text.words import read_text
     from wellheard_app.cli.manifest import Recording, read_manifest
     from wellheard_app.cli.scoring_run import Outputs, run
 

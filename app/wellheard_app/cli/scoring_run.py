@@ -96,7 +96,7 @@ def run(entries: Sequence[Entry], listener: bool, outputs: Outputs) -> int:
 
 
 def _results(entries: Sequence[Entry], listener: bool) -> Iterator[Report | WellheardError]:
-    from wellheard.assessor import Request
+    from wellheard.pipeline.assessor import Request
 
     assessor = load_assessor(load_settings())
     for start in range(0, len(entries), assessor.batch_size):

@@ -10,14 +10,14 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
+from wellheard.confusions.costs import default_costs, read_costs, write_costs
 from wellheard.errors import WellheardError
-from wellheard.sensitivity import inputs
-from wellheard.sensitivity.costs import default_costs, read_costs, write_costs
-from wellheard.sensitivity.l2arctic import read_corpus
-from wellheard.sensitivity.observations import Evidence
-from wellheard.sensitivity.page import SOURCE_NAMES, render_page
-from wellheard.sensitivity.results import Study
-from wellheard.sensitivity.tables import study_tables, transcripts_table
+from wellheard.study import inputs
+from wellheard.study.l2arctic import read_corpus
+from wellheard.study.observations import StudyData
+from wellheard.study.page import SOURCE_NAMES, render_page
+from wellheard.study.results import Study
+from wellheard.study.tables import study_tables, transcripts_table
 from wellheard_app.inference import load_assessor, load_recogniser
 from wellheard_app.settings import load_settings
 
@@ -29,7 +29,7 @@ class StudyRun:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._messages = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
-        self._evidence = Evidence()
+        self._evidence = StudyData()
         self._recordings: list[inputs.Recording] = []
         self._prompts: list[str] = []
         self._costs = default_costs()
@@ -63,7 +63,7 @@ class StudyRun:
     def listen(self, model: str | None, *, exact: bool, listener_only: bool) -> None:
         if not self._recordings:
             return
-        from wellheard.sensitivity.listening import Machines
+        from wellheard.study.recognition import Recognisers
 
         # A folder that cannot be written should stop the run now, not after an hour.
         self._write({"alignment-costs.csv": write_costs(self._costs)})
@@ -77,7 +77,7 @@ class StudyRun:
                 "and no recogniser was run for them."
             )
 
-        machines = Machines(
+        machines = Recognisers(
             load_recogniser(settings, self._model, exact=exact) if self._model else None,
             None if listener_only else load_assessor(settings),
             self._costs,
@@ -93,7 +93,7 @@ class StudyRun:
                 self._write({"transcripts.csv": table})
 
     def conclude(self, k: int | None, *, raw_counts: bool, seed: int, as_json: bool) -> None:
-        from wellheard.sensitivity.study import run_study
+        from wellheard.study.analysis import run_study
 
         if not self._evidence.observations:
             cause = next(iter(self._evidence.notes), "The files have no rows.")

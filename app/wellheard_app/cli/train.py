@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wellheard.weights import DEFAULT_WHISPER, SHIPPED_WEIGHTS
+from wellheard.bundle import DEFAULT_WHISPER, SHIPPED_WEIGHTS
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -32,12 +32,12 @@ def train(
 ) -> None:
     """Rebuild every shipped weight from the corpora."""
     from wellheard.training import runs
-    from wellheard.training.material import load_material
-    from wellheard.training.takes import TakeCache
+    from wellheard.training.data.clips import FeatureCache
+    from wellheard.training.data.material import load_material
 
     with _progress() as progress:
-        take_cache = TakeCache(cache.expanduser(), DEFAULT_WHISPER)
-        material = load_material(speechocean, librispeech, take_cache, seed, progress)
+        feature_cache = FeatureCache(cache.expanduser(), DEFAULT_WHISPER)
+        material = load_material(speechocean, librispeech, feature_cache, seed, progress)
         runs.train(material, out, seed, progress)
     typer.echo(f"Wrote the weights to {out}")
 
@@ -65,19 +65,19 @@ def evaluate(
 ) -> None:
     """Print agreement with speechocean762's experts, on speakers that no stage trained on."""
     from wellheard.training import runs
-    from wellheard.training.agreement import summarise
-    from wellheard.training.material import load_material
-    from wellheard.training.takes import TakeCache
+    from wellheard.training.data.clips import FeatureCache
+    from wellheard.training.data.material import load_material
+    from wellheard.training.evaluation.agreement import summarise
 
     with _progress() as progress, tempfile.TemporaryDirectory() as scratch:
         folder = out or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        take_cache = TakeCache(cache.expanduser(), DEFAULT_WHISPER)
+        feature_cache = FeatureCache(cache.expanduser(), DEFAULT_WHISPER)
         if librispeech:
-            material = load_material(speechocean, librispeech, take_cache, seed, progress)
+            material = load_material(speechocean, librispeech, feature_cache, seed, progress)
             held_out = runs.cross_validate(material, folder, seed, progress)
         else:
-            held_out = runs.assess_test_split(speechocean, weights, take_cache, progress)
+            held_out = runs.assess_test_split(speechocean, weights, feature_cache, progress)
         summary = summarise(held_out)
         runs.write_sentences(held_out, folder / "sentences.jsonl")
         (folder / "figures.json").write_text(json.dumps(summary, indent=2))

@@ -8,10 +8,10 @@ from fastapi import APIRouter, FastAPI, Response
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from wellheard.advice.tips import TIPS
 from wellheard.measures.catalogue import MEASURES
-from wellheard.phones.inventory import IPA
-from wellheard.phones.sound_tips import TIPS
-from wellheard.sensitivity.figures import AXIS
+from wellheard.study.figures import AXIS
+from wellheard.text.phones import IPA
 
 STATIC = Path(__file__).parent / "static"
 CONTENT_SECURITY_POLICY = (

@@ -8,9 +8,9 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, and_, delete, func, select
 from sqlalchemy.orm import Session
 
+from wellheard.calibration.batch import Candidate
+from wellheard.calibration.ratings import RatedRecording
 from wellheard.scoring.regression import default_regression
-from wellheard.scoring.retraining.batch import Candidate
-from wellheard.scoring.retraining.ratings import RatedRecording
 from wellheard_app.errors import not_found
 from wellheard_app.store.access import Principal, visible_assessments
 from wellheard_app.store.classes import recorded_for

@@ -6,9 +6,9 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
+from wellheard.confusions.annotations import tally_annotation
+from wellheard.confusions.counts import Source, Tally, tally_listener, tally_report
 from wellheard.report import Report
-from wellheard.sensitivity.annotations import tally_annotation
-from wellheard.sensitivity.counts import Source, Tally, tally_listener, tally_report
 from wellheard_app.store.tables import Annotation, Assessment, SoundCounts, now
 
 

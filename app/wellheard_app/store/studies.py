@@ -8,10 +8,10 @@ from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Row, Select, and_, delete, exists, func, or_, select, true
 from sqlalchemy.orm import Session, defer
 
+from wellheard.confusions.counts import SOURCES, Tally, tally_listener
 from wellheard.report import Listener
-from wellheard.sensitivity.counts import SOURCES, Tally, tally_listener
-from wellheard.sensitivity.observations import Evidence, Observation
-from wellheard.sensitivity.results import Study
+from wellheard.study.observations import Observation, StudyData
+from wellheard.study.results import Study
 from wellheard_app.store import jobs, sounds
 from wellheard_app.store.changes import next_change
 from wellheard_app.store.classes import recorded_for
@@ -97,8 +97,8 @@ def save_heard(session: Session, heard: dict[str, Listener]) -> None:
         session.merge(sounds.counts_row(assessment_id, "asr", tally, listener.model))
 
 
-def collect_evidence(session: Session, plan: StudyPlan, model: str) -> Evidence:
-    evidence = Evidence()
+def collect_evidence(session: Session, plan: StudyPlan, model: str) -> StudyData:
+    data = StudyData()
     columns = SoundCounts.cells, SoundCounts.word_count, SoundCounts.word_errors
     for source in SOURCES:
         query = (
@@ -111,10 +111,10 @@ def collect_evidence(session: Session, plan: StudyPlan, model: str) -> Evidence:
         )
         for recording, learner, language, cells, words, word_errors in session.execute(query):
             tally = Tally(cells, words, word_errors)
-            evidence.observations.append(Observation(learner, recording, source, tally))
+            data.observations.append(Observation(learner, recording, source, tally))
             if language:
-                evidence.set_first_language(learner, language)
-    return evidence
+                data.set_first_language(learner, language)
+    return data
 
 
 def shared_texts(session: Session, plan: StudyPlan) -> list[str]:
@@ -125,11 +125,11 @@ def shared_texts(session: Session, plan: StudyPlan) -> list[str]:
     return [text for text in session.scalars(query) if text]
 
 
-def is_intact(session: Session, plan: StudyPlan, evidence: Evidence) -> bool:
+def is_intact(session: Session, plan: StudyPlan, data: StudyData) -> bool:
     """Whether none of its recordings has been deleted. None can be until the session ends."""
     next_change(session)
     remaining = set(session.scalars(select(Assessment.id).where(plan.covers)))
-    return all(seen.utterance in remaining for seen in evidence.observations)
+    return all(seen.utterance in remaining for seen in data.observations)
 
 
 def save_study(session: Session, job_id: str, study: Study) -> Document:

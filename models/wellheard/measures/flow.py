@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from wellheard.alignment.utterance import AlignedUtterance
 from wellheard.measures.catalogue import Measures
 from wellheard.measures.temporal import SHORTEST_PAUSE_S
-from wellheard.phones.inventory import vowel_places
-from wellheard.reading import Reading
+from wellheard.text.phones import vowel_places
+from wellheard.text.words import TextWord
 
 LONG_PAUSE_S = 0.8
 # Anyone may rest this long at a comma or between sentences. Only the time beyond is hesitation.
@@ -14,21 +15,26 @@ SENTENCE_BREAK_S = 1.5
 WORDS_IN_A_SHORT_SENTENCE = 6
 
 
-def flow_measures(reading: Reading) -> Measures:
-    hearing, alignment = reading.hearing, reading.alignment
-    said = [pair for pair in zip(reading.text, alignment.words, strict=True) if pair[1].edges]
-    words = [pair for pair in said if not reading.is_filler(pair[0])] or said
-    starts_s = np.array([hearing.start_s(word.edges[0]) for _, word in words])
-    ends_s = np.array([hearing.end_s(word.edges[-1]) for _, word in words])
+def rest_after_s(word: TextWord) -> float:
+    """How long a speaker may be silent after a word before it counts as hesitation."""
+    return SENTENCE_BREAK_S if word.ends_sentence else CLAUSE_BREAK_S * word.ends_clause
+
+
+def flow_measures(utterance: AlignedUtterance) -> Measures:
+    features, alignment = utterance.features, utterance.alignment
+    said = [pair for pair in zip(utterance.text, alignment.words, strict=True) if pair[1].edges]
+    words = [pair for pair in said if not utterance.is_filler(pair[0])] or said
+    starts_s = np.array([features.start_s(word.edges[0]) for _, word in words])
+    ends_s = np.array([features.end_s(word.edges[-1]) for _, word in words])
     gaps_s = starts_s[1:] - ends_s[:-1]
 
-    after_clause = np.array([written.ends_clause for written, _ in words[:-1]], bool)
     after_sentence = np.array([written.ends_sentence for written, _ in words[:-1]], bool)
-    if reading.scripted and not after_sentence.any():
+    if utterance.scripted and not after_sentence.any():
         # A text typed without full stops: its longest pauses are taken to be its sentence breaks.
         breaks = max(0, len(words) // WORDS_IN_A_SHORT_SENTENCE - 1)
         after_sentence[np.argsort(-gaps_s)[:breaks]] = True
-    rests_s = np.maximum(SENTENCE_BREAK_S * after_sentence, CLAUSE_BREAK_S * after_clause)
+    at_punctuation_s = [rest_after_s(written) for written, _ in words[:-1]]
+    rests_s = np.maximum(SENTENCE_BREAK_S * after_sentence, at_punctuation_s)
     hesitations_s = (gaps_s - rests_s).clip(min=0)
 
     duration_s = (ends_s - starts_s).sum() + hesitations_s.sum()

@@ -3,16 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wellheard.acoustics.hearing import Hearing
 from wellheard.measures.catalogue import Measures
+from wellheard.networks.features import AcousticFeatures
 
 LOUDNESS_EXPONENT = 0.3
 
 
-def melodic_measures(hearing: Hearing, is_speech: NDArray[np.bool_]) -> Measures:
+def melodic_measures(features: AcousticFeatures, is_speech: NDArray[np.bool_]) -> Measures:
     # In hertz, a child's voice would seem to vary twice as much as a man's.
-    semitones = 12 * np.log2(hearing.pitch_hz[is_speech & (hearing.pitch_hz > 0)])
-    intensity = 10 ** (hearing.intensity_db[is_speech] / 10)
+    semitones = 12 * np.log2(features.pitch_hz[is_speech & (features.pitch_hz > 0)])
+    intensity = 10 ** (features.intensity_db[is_speech] / 10)
     loudness = (intensity / intensity.mean()) ** LOUDNESS_EXPONENT
     return {
         "pitch_variation": _interquartile_range(semitones),

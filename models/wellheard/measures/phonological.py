@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from wellheard.acoustics.posteriorgram import Posteriorgram
+from wellheard.alignment.forced import Alignment
 from wellheard.measures.catalogue import Measures
-from wellheard.phones.alignment import Alignment
-from wellheard.phones.inventory import SILENCE, phone_index
+from wellheard.networks.posteriorgram import Posteriorgram
+from wellheard.text.phones import SILENCE, phone_index
 
 type Profile = NDArray[np.float32]
 """One native speaker's mean posterior vector for each phone that they meant to say."""

@@ -6,7 +6,7 @@ weight is fitted to it.
 
 import numpy as np
 
-from wellheard.audio import SAMPLE_RATE, Waveform
+from wellheard.audio.decoding import SAMPLE_RATE, Waveform
 from wellheard.errors import ModelError
 from wellheard.measures.catalogue import Measures
 

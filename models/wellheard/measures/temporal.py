@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import find_peaks
 
-from wellheard.acoustics.hearing import Hearing
-from wellheard.acoustics.speech import FRAME_S, runs_of
+from wellheard.audio.speech import FRAME_S, runs_of
 from wellheard.measures.catalogue import Measures
+from wellheard.networks.features import AcousticFeatures
 
 SHORTEST_PAUSE_S = 0.25
 SHORTEST_SOUND_S = 0.1
@@ -16,22 +16,22 @@ NUCLEUS_DIP_DB = 2
 type Span = tuple[int, int]
 
 
-def temporal_measures(hearing: Hearing, is_speech: NDArray[np.bool_]) -> Measures:
-    stretches = sounding_stretches(hearing, is_speech)
+def temporal_measures(features: AcousticFeatures, is_speech: NDArray[np.bool_]) -> Measures:
+    stretches = sounding_stretches(features, is_speech)
     phonation_s = sum(end - start for start, end in stretches) * FRAME_S
-    duration_s = hearing.end_s(stretches[-1][1]) - hearing.start_s(stretches[0][0])
+    duration_s = features.end_s(stretches[-1][1]) - features.start_s(stretches[0][0])
     return {
-        "articulation_rate": count_syllable_nuclei(hearing, is_speech) / phonation_s,
+        "articulation_rate": count_syllable_nuclei(features, is_speech) / phonation_s,
         "pause_ratio": (len(stretches) - 1) / duration_s,
     }
 
 
-def sounding_stretches(hearing: Hearing, is_speech: NDArray[np.bool_]) -> list[Span]:
+def sounding_stretches(features: AcousticFeatures, is_speech: NDArray[np.bool_]) -> list[Span]:
     """The spans of frames between pauses."""
-    sounds = runs_of(_is_sounding(hearing, is_speech))
+    sounds = runs_of(_is_sounding(features, is_speech))
     stretches = sounds[:1]
     for start, end in sounds[1:]:
-        if hearing.start_s(start) - hearing.end_s(stretches[-1][1]) > SHORTEST_PAUSE_S:
+        if features.start_s(start) - features.end_s(stretches[-1][1]) > SHORTEST_PAUSE_S:
             stretches.append((start, end))
         else:
             stretches[-1] = (stretches[-1][0], end)
@@ -39,14 +39,14 @@ def sounding_stretches(hearing: Hearing, is_speech: NDArray[np.bool_]) -> list[S
     return long or stretches
 
 
-def count_syllable_nuclei(hearing: Hearing, is_speech: NDArray[np.bool_]) -> int:
+def count_syllable_nuclei(features: AcousticFeatures, is_speech: NDArray[np.bool_]) -> int:
     """De Jong and Wempe's rule: a voiced peak of intensity with a dip on either side."""
-    peaks, _ = find_peaks(hearing.intensity_db, prominence=NUCLEUS_DIP_DB)
-    return int(np.sum(_is_sounding(hearing, is_speech)[peaks] & (hearing.pitch_hz[peaks] > 0)))
+    peaks, _ = find_peaks(features.intensity_db, prominence=NUCLEUS_DIP_DB)
+    return int(np.sum(_is_sounding(features, is_speech)[peaks] & (features.pitch_hz[peaks] > 0)))
 
 
-def _is_sounding(hearing: Hearing, is_speech: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _is_sounding(features: AcousticFeatures, is_speech: NDArray[np.bool_]) -> NDArray[np.bool_]:
     # Praat measures down from the loudest instant, which a single click would decide.
-    peak_db = np.percentile(hearing.intensity_db[is_speech], 99)
-    sounding: NDArray[np.bool_] = hearing.intensity_db > peak_db - SILENCE_BELOW_PEAK_DB
+    peak_db = np.percentile(features.intensity_db[is_speech], 99)
+    sounding: NDArray[np.bool_] = features.intensity_db > peak_db - SILENCE_BELOW_PEAK_DB
     return sounding & is_speech

@@ -1,7 +1,7 @@
 """A whole recording's scores for accuracy, fluency and prosody."""
 
 from wellheard.measures.catalogue import Measures
-from wellheard.scoring.scorer import ASPECTS, Judgement
+from wellheard.scoring.scorer import ASPECTS, Predictions
 
 # Among speechocean762's sentences, the experts' fluency falls by this many points as the share
 # of time spent hesitating goes from 0 to 1, and few get more than this line allows.
@@ -12,9 +12,9 @@ FLUENCY_SHARE_OF_OVERALL = 0.3
 GUESSED_BELOW_ACCURACY = 80
 
 
-def aspect_points(judgement: Judgement, measures: Measures) -> dict[str, float]:
+def aspect_points(predictions: Predictions, measures: Measures) -> dict[str, float]:
     """A score from 0 to 100 for each of `ASPECTS`."""
-    means = 100 * judgement.aspects.mean(axis=0).clip(0, 1)
+    means = 100 * predictions.aspects.mean(axis=0).clip(0, 1)
     points = dict(zip(ASPECTS, means.tolist(), strict=True))
     # In training, only those who pronounce badly hesitate, so the scorer goes by the voice and
     # would forgive a good speaker any number of pauses.

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, ConfigDict
 
+from wellheard.bundle import REGRESSION_FILE, SHIPPED_WEIGHTS
 from wellheard.errors import ModelError
 from wellheard.measures.catalogue import MEASURES
 from wellheard.report import Comprehensibility, Feature
-from wellheard.weights import REGRESSION_FILE, SHIPPED_WEIGHTS
 
 type Floats = NDArray[np.float64]
 

@@ -12,9 +12,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wellheard.acoustics.posteriorgram import ENCODER_WIDTH, Standardise
-from wellheard.phones.inventory import PHONES
-from wellheard.scoring.evidence import DELIVERY_WIDTH, SOUND_WIDTH, Evidence, Rows
+from wellheard.networks.posteriorgram import ENCODER_WIDTH, Standardise
+from wellheard.scoring.phone_features import DELIVERY_WIDTH, SOUND_WIDTH, PhoneFeatures, Rows
+from wellheard.text.phones import PHONES
 
 WIDTH = 96
 NEIGHBOURHOOD_PHONES = 20
@@ -22,7 +22,7 @@ ASPECTS = ("overall", "accuracy", "fluency", "prosody")
 
 
 class Batch(NamedTuple):
-    """The evidence of several recordings, end to end."""
+    """The phone features of several recordings, end to end."""
 
     phones: Tensor
     words: Tensor
@@ -34,16 +34,19 @@ class Batch(NamedTuple):
     last: Tensor
 
     @classmethod
-    def of(cls, recordings: Sequence[Evidence]) -> Batch:
-        lengths = np.array([len(evidence.phones) for evidence in recordings])
+    def of(cls, recordings: Sequence[PhoneFeatures]) -> Batch:
+        lengths = np.array([len(phone_features.phones) for phone_features in recordings])
         firsts = np.cumsum(lengths) - lengths
-        words = [evidence.words + first for evidence, first in zip(recordings, firsts, strict=True)]
+        words = [
+            phone_features.words + first
+            for phone_features, first in zip(recordings, firsts, strict=True)
+        ]
         columns = (
-            np.concatenate([evidence.phones for evidence in recordings]),
+            np.concatenate([phone_features.phones for phone_features in recordings]),
             np.concatenate(words),
-            np.concatenate([evidence.frames for evidence in recordings]),
-            np.concatenate([evidence.sound for evidence in recordings]),
-            np.concatenate([evidence.delivery for evidence in recordings]),
+            np.concatenate([phone_features.frames for phone_features in recordings]),
+            np.concatenate([phone_features.sound for phone_features in recordings]),
+            np.concatenate([phone_features.delivery for phone_features in recordings]),
             np.repeat(firsts, lengths),
             np.repeat(firsts + lengths - 1, lengths),
         )
@@ -51,7 +54,7 @@ class Batch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Predictions:
     """One row a phone. Scores run from about 0 to about 1."""
 
     error_odds: Rows
@@ -61,12 +64,12 @@ class Judgement:
     aspects: Rows
     """One column for each of `ASPECTS`."""
 
-    def of_rows(self, start: int, end: int) -> Judgement:
-        return Judgement(*(column[start:end] for column in vars(self).values()))
+    def of_rows(self, start: int, end: int) -> Predictions:
+        return Predictions(*(column[start:end] for column in vars(self).values()))
 
 
-class PhoneReader(nn.Module):
-    """Reads one phone's evidence in the light of the phone that was expected."""
+class PhoneEncoder(nn.Module):
+    """Embeds one phone's features, conditioned on the phone that was expected."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -90,7 +93,7 @@ class Scorer(nn.Module):
         self.standardise_frames = Standardise(ENCODER_WIDTH)
         self.standardise_sound = Standardise(SOUND_WIDTH)
         self.standardise_delivery = Standardise(DELIVERY_WIDTH)
-        self.reader = PhoneReader()
+        self.reader = PhoneEncoder()
         self.error = nn.Linear(2 * WIDTH, 1)
         self.with_delivery = nn.Sequential(nn.Linear(WIDTH + DELIVERY_WIDTH, WIDTH), nn.ReLU())
         self.with_neighbours = nn.Sequential(nn.Linear(3 * WIDTH, WIDTH), nn.ReLU())
@@ -121,10 +124,10 @@ class Scorer(nn.Module):
 
 
 @torch.inference_mode()
-def judge(scorers: Sequence[Scorer], evidence: Evidence) -> Judgement:
-    batch = Batch.of([evidence])
+def predict_scores(scorers: Sequence[Scorer], phone_features: PhoneFeatures) -> Predictions:
+    batch = Batch.of([phone_features])
     outputs = torch.stack([scorer(batch) for scorer in scorers]).mean(dim=0).numpy()
-    return Judgement(outputs[:, 0], outputs[:, 1], outputs[:, 2], outputs[:, 3:])
+    return Predictions(outputs[:, 0], outputs[:, 1], outputs[:, 2], outputs[:, 3:])
 
 
 def percent(score: float | np.floating) -> int:

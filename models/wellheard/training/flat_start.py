@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 from scipy.special import softmax
 
-from wellheard.acoustics.hearing import Hearing
-from wellheard.phones.alignment import Choices, Posteriors, force_align
-from wellheard.phones.inventory import SILENCE, phone_index
-from wellheard.scoring.evidence import Rows
+from wellheard.alignment.forced import Choices, Posteriors, force_align
+from wellheard.networks.features import AcousticFeatures
+from wellheard.scoring.phone_features import Rows
+from wellheard.text.phones import SILENCE, phone_index
 
 type Labels = NDArray[np.int64]
 
@@ -25,38 +25,38 @@ SHRINKAGE = 0.05
 
 
 def fit_first_aligner(
-    hearings: Sequence[Hearing], texts: Sequence[Choices]
+    all_features: Sequence[AcousticFeatures], texts: Sequence[Choices]
 ) -> Callable[[Rows], Posteriors]:
     """A function from encoder frames to rough posteriors."""
-    labels = [_spread_evenly(*pair) for pair in zip(hearings, texts, strict=True)]
-    contours = [_contour_features(hearing) for hearing in hearings]
-    frames = [hearing.frames.astype(np.float32) for hearing in hearings]
-    for features in [contours] * CONTOUR_ROUNDS + [frames] * FRAME_ROUNDS:
-        classify = _fit_discriminant(np.concatenate(features), np.concatenate(labels))
+    labels = [_spread_evenly(*pair) for pair in zip(all_features, texts, strict=True)]
+    contours = [_contour_features(features) for features in all_features]
+    frames = [features.frames.astype(np.float32) for features in all_features]
+    for inputs in [contours] * CONTOUR_ROUNDS + [frames] * FRAME_ROUNDS:
+        classify = _fit_discriminant(np.concatenate(inputs), np.concatenate(labels))
         labels = [
             force_align(classify(rows), text).frame_labels(len(rows))
-            for rows, text in zip(features, texts, strict=True)
+            for rows, text in zip(inputs, texts, strict=True)
         ]
     return classify
 
 
-def _relative_db(hearing: Hearing) -> Rows:
-    relative: Rows = hearing.intensity_db - np.percentile(hearing.intensity_db, 95)
+def _relative_db(features: AcousticFeatures) -> Rows:
+    relative: Rows = features.intensity_db - np.percentile(features.intensity_db, 95)
     return relative.clip(min=-35)
 
 
-def _spread_evenly(hearing: Hearing, text: Choices) -> Labels:
+def _spread_evenly(features: AcousticFeatures, text: Choices) -> Labels:
     phones = np.array([phone_index(phone) for choices in text for phone in choices[0]])
-    loud = np.flatnonzero(_relative_db(hearing) > -22)
-    labels = np.full(len(hearing.frames), SILENCE)
+    loud = np.flatnonzero(_relative_db(features) > -22)
+    labels = np.full(len(features.frames), SILENCE)
     labels[loud] = phones[np.arange(len(loud)) * len(phones) // len(loud)]
     return labels
 
 
-def _contour_features(hearing: Hearing) -> Rows:
-    level = _relative_db(hearing)
+def _contour_features(features: AcousticFeatures) -> Rows:
+    level = _relative_db(features)
     contrasts = [level - uniform_filter1d(level, frames) for frames in (5, 11)]
-    columns = [level, *contrasts, np.gradient(level), hearing.pitch_hz > 0]
+    columns = [level, *contrasts, np.gradient(level), features.pitch_hz > 0]
     return np.column_stack(columns).astype(np.float32)
 
 

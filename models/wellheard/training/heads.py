@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wellheard.acoustics.posteriorgram import PhoneHead, PhoneHeads
-from wellheard.phones.alignment import Alignment, force_align
-from wellheard.phones.inventory import SILENCE
-from wellheard.training.corpora import speaker_folds
+from wellheard.alignment.forced import Alignment, force_align
+from wellheard.networks.posteriorgram import PhoneHead, PhoneHeads
+from wellheard.text.phones import SILENCE
+from wellheard.training.data.corpora import speaker_folds
+from wellheard.training.data.material import Material, Sample
 from wellheard.training.flat_start import fit_first_aligner
-from wellheard.training.material import Material, Sample
 from wellheard.training.phone_head import LabelledFrames, fit_phone_head, label_frames
 
 FLAT_START_RECORDINGS = 150
@@ -23,8 +23,8 @@ GOOD_PHONE, BAD_PHONE, GOOD_WORD = 1.7, 1.2, 7
 class HeadTrainer:
     def __init__(self, material: Material, native_parts: int, seed: int) -> None:
         self.seed = seed
-        self.native_part = speaker_folds({s.take.speaker for s in material.natives}, native_parts)
-        self._noises = [label_frames(s.hearing.frames, Alignment([], [])) for s in material.noises]
+        self.native_part = speaker_folds({s.clip.speaker for s in material.natives}, native_parts)
+        self._noises = [label_frames(s.features.frames, Alignment([], [])) for s in material.noises]
         self._labelled = _label_natives(material.natives)
         self._native_heads = {
             part: self._fit(self._natives_outside(part)) for part in (*range(native_parts), None)
@@ -34,7 +34,7 @@ class HeadTrainer:
             self._labelled[sample] = _label_learner(sample, aligner)
 
     def adapted(self, learners: set[str], without_native_part: int | None) -> PhoneHeads:
-        own = [rows for sample, rows in self._labelled.items() if sample.take.speaker in learners]
+        own = [rows for sample, rows in self._labelled.items() if sample.clip.speaker in learners]
         natives = self._natives_outside(without_native_part)[::3]
         native = self._native_heads[without_native_part]
         return PhoneHeads(native, self._fit(own + natives, native))
@@ -43,7 +43,7 @@ class HeadTrainer:
         return [
             rows
             for sample, rows in self._labelled.items()
-            if sample.take.native and self.native_part[sample.take.speaker] != part
+            if sample.clip.native and self.native_part[sample.clip.speaker] != part
         ]
 
     def _fit(self, examples: list[LabelledFrames], start: PhoneHead | None = None) -> PhoneHead:
@@ -52,12 +52,12 @@ class HeadTrainer:
 
 def _label_natives(natives: Sequence[Sample]) -> dict[Sample, LabelledFrames]:
     choices = {sample: [word.pronunciations for word in sample.text] for sample in natives}
-    clean = [sample for sample in natives if sample.take.degradation is None]
+    clean = [sample for sample in natives if sample.clip.degradation is None]
     few = clean[:: max(1, len(clean) // FLAT_START_RECORDINGS)]
-    classify = fit_first_aligner([s.hearing for s in few], [choices[s] for s in few])
+    classify = fit_first_aligner([s.features for s in few], [choices[s] for s in few])
     labelled = {}
     for sample in natives:
-        frames = sample.hearing.frames
+        frames = sample.features.frames
         alignment = force_align(classify(frames.astype(np.float32)), choices[sample])
         labelled[sample] = label_frames(frames, alignment)
     return labelled
@@ -65,7 +65,7 @@ def _label_natives(natives: Sequence[Sample]) -> dict[Sample, LabelledFrames]:
 
 def _label_learner(sample: Sample, heads: PhoneHeads) -> LabelledFrames:
     """The phones that the experts liked as right, those they disliked as wrong, and no others."""
-    frames = sample.hearing.frames
+    frames = sample.features.frames
     posteriorgram = heads.posteriorgram(frames)
     choices = [word.pronunciations for word in sample.corpus_text]
     alignment = force_align(posteriorgram.posteriors, choices)

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.random import Generator
 
-from wellheard.acoustics.posteriorgram import Posteriorgram
-from wellheard.phones.inventory import (
+from wellheard.networks.posteriorgram import Posteriorgram
+from wellheard.scoring.phone_features import Rows
+from wellheard.text.phones import (
     PHONES,
     SILENCE,
     UNVOICED,
@@ -15,7 +16,6 @@ from wellheard.phones.inventory import (
     phone_index,
     without_stress,
 )
-from wellheard.scoring.evidence import Rows
 
 CHANGED_WORD_SHARE = 0.25
 DROPPED_SHARE = 0.25

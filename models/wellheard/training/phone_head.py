@@ -9,9 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
-from wellheard.acoustics.posteriorgram import STRESS_OUTPUT, PhoneHead
-from wellheard.phones.alignment import Alignment
-from wellheard.phones.inventory import SILENCE, main_stress, vowel_places
+from wellheard.alignment.forced import Alignment
+from wellheard.networks.posteriorgram import STRESS_OUTPUT, PhoneHead
+from wellheard.text.phones import SILENCE, main_stress, vowel_places
 
 STEPS = 5000
 ADAPTING_STEPS = 2000

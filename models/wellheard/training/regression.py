@@ -18,7 +18,7 @@ from wellheard.scoring.regression import (
     Regression,
     Term,
 )
-from wellheard.training.corpora import Ratings
+from wellheard.training.data.corpora import Ratings
 
 FITTED_ON = (
     "Five experts' total scores for speechocean762's read sentences, mapped to 1-9, "
@@ -28,7 +28,7 @@ RIDGE = 0.01
 
 
 @dataclass(frozen=True)
-class Observation:
+class RatedMeasures:
     measures: Measures
     ratings: Sequence[Ratings]
     """Empty for a native."""
@@ -46,7 +46,7 @@ def expert_ratings(ratings: Sequence[Ratings]) -> list[float]:
 
 
 def fit_regression(
-    model_name: str, observations: Sequence[Observation], names: Collection[str], extractor: str
+    model_name: str, observations: Sequence[RatedMeasures], names: Collection[str], extractor: str
 ) -> Regression:
     values = np.array([[each.measures[name] for name in names] for each in observations])
     targets = np.array([each.target for each in observations])
@@ -87,7 +87,7 @@ def fit_regression(
 
 
 def _fit_interval(
-    observations: Sequence[Observation], scores: NDArray[np.float64]
+    observations: Sequence[RatedMeasures], scores: NDArray[np.float64]
 ) -> tuple[float, float]:
     """How far single experts lie from the score on any speech, and how much further on little."""
     misses, words = np.transpose(

@@ -6,17 +6,19 @@ from pathlib import Path
 
 from rich.progress import Progress
 
+from wellheard.bundle import G2P_FILE, MINIMAL_PAIRS_FILE, SHIPPED_WEIGHTS
 from wellheard.errors import WellheardError
 from wellheard.scoring.trained import SCORERS
-from wellheard.training import recipe, takes
-from wellheard.training.corpora import FOLDS, read_speechocean, speaker_folds
-from wellheard.training.g2p import train_g2p
+from wellheard.training import recipe
+from wellheard.training.data import clips as clips
+from wellheard.training.data.clips import FeatureCache
+from wellheard.training.data.corpora import FOLDS, read_speechocean, speaker_folds
+from wellheard.training.data.material import Material, load_samples
+from wellheard.training.evaluation.held_out import HeldOut
 from wellheard.training.heads import HeadTrainer
-from wellheard.training.held_out import HeldOut
-from wellheard.training.material import Material, load_samples
-from wellheard.training.minimal_pairs import count_minimal_pairs
+from wellheard.training.lexicon.g2p import train_g2p
+from wellheard.training.lexicon.minimal_pairs import count_minimal_pairs
 from wellheard.training.regression import expert_ratings
-from wellheard.training.takes import TakeCache
 
 
 def train(material: Material, folder: Path, seed: int, progress: Progress) -> None:
@@ -28,15 +30,15 @@ def train(material: Material, folder: Path, seed: int, progress: Progress) -> No
     advance()
     heads = HeadTrainer(material, SCORERS, seed)
     advance()
-    learners = {sample.take.speaker for sample in material.sentences}
-    recipe.fit(material, heads, learners, advance).save(folder)
+    learners = {sample.clip.speaker for sample in material.sentences}
+    recipe.fit(material, heads, learners, advance).save(folder, material.whisper)
 
 
 def cross_validate(material: Material, folder: Path, seed: int, progress: Progress) -> HeldOut:
     """Trains every stage again without each fold's speakers, into a subfolder for each fold."""
     task = progress.add_task("Cross-validating", total=1 + FOLDS * (recipe.STEPS_PER_FIT + 1))
     advance = partial(progress.advance, task)
-    fold_of = speaker_folds({sample.take.speaker for sample in material.sentences})
+    fold_of = speaker_folds({sample.clip.speaker for sample in material.sentences})
     heads = HeadTrainer(material, SCORERS, seed)
     advance()
 
@@ -45,14 +47,18 @@ def cross_validate(material: Material, folder: Path, seed: int, progress: Progre
     for fold in range(FOLDS):
         weights = folder / str(fold)
         learners = {speaker for speaker, own in fold_of.items() if own != fold}
-        recipe.fit(material, heads, learners, advance).save(weights)
-        held_out.add(weights, fold, [each for each in samples if each.take.speaker not in learners])
+        weights.mkdir(exist_ok=True)
+        # The lexicon owes nothing to any speaker, so every fold can share the shipped one.
+        for name in (G2P_FILE, MINIMAL_PAIRS_FILE):
+            (SHIPPED_WEIGHTS / name).copy_into(weights)
+        recipe.fit(material, heads, learners, advance).save(weights, material.whisper)
+        held_out.add(weights, fold, [each for each in samples if each.clip.speaker not in learners])
         advance()
     return held_out
 
 
 def assess_test_split(
-    speechocean: Path, weights: Path, take_cache: TakeCache, progress: Progress
+    speechocean: Path, weights: Path, cache: FeatureCache, progress: Progress
 ) -> HeldOut:
     if not (speechocean / "test").is_dir():
         raise WellheardError(
@@ -61,8 +67,8 @@ def assess_test_split(
             "Add --librispeech to cross-validate on the train split instead.",
         )
     learners = read_speechocean(speechocean, "test")
-    chosen = takes.singles(learners) + takes.half_minutes(learners)
-    samples = load_samples("learners", chosen, take_cache, progress, transcribed=True)
+    chosen = clips.singles(learners) + clips.half_minutes(learners)
+    samples = load_samples("learners", chosen, cache, progress, transcribed=True)
     held_out = HeldOut()
     held_out.add(weights, 0, progress.track(samples, description="Scoring"))
     return held_out
@@ -74,8 +80,8 @@ def write_sentences(held_out: HeldOut, path: Path) -> None:
         for each in held_out.sentences:
             if result := each.read.comprehensibility:
                 line = {
-                    "id": each.sample.take.name,
-                    "speaker": each.sample.take.speaker,
+                    "id": each.sample.clip.name,
+                    "speaker": each.sample.clip.speaker,
                     "fold": each.fold,
                     "measures": each.read.measures,
                     "score": result.score,

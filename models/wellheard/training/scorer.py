@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wellheard.acoustics.posteriorgram import ENCODER_WIDTH
+from wellheard.networks.posteriorgram import ENCODER_WIDTH
 from wellheard.scoring.scorer import Batch, Scorer, group_means
-from wellheard.training.lessons import Lesson
+from wellheard.training.examples import Example
 
 STEPS = 3000
 FRAME_DROPOUT = 0.7
@@ -17,15 +17,17 @@ LEARNING_RATE = 3e-3
 WEIGHT_DECAY = 0.3
 ERROR_WEIGHT, PHONE_WEIGHT, WORD_WEIGHT, SENTENCE_WEIGHT = 0.25, 1.0, 1.0, 2.0
 
-type Course = Sequence[tuple[Sequence[Lesson], int]]
-"""Kinds of lesson, and how many phones of each kind go into one step."""
+type Mixture = Sequence[tuple[Sequence[Example], int]]
+"""Kinds of example, and how many phones of each kind go into one step."""
 
 
-def fit_scorer(course: Course, seed: int) -> Scorer:
+def fit_scorer(mixture: Mixture, seed: int) -> Scorer:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     scorer = Scorer()
-    sample = Batch.of([lesson.evidence for _ in range(20) for lesson in _draw(course, random)])
+    sample = Batch.of(
+        [example.phone_features for _ in range(20) for example in _draw(mixture, random)]
+    )
     scorer.standardise_frames.fit(sample.frames)
     scorer.standardise_sound.fit(sample.sound)
     scorer.standardise_delivery.fit(sample.delivery)
@@ -34,10 +36,10 @@ def fit_scorer(course: Course, seed: int) -> Scorer:
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, STEPS, pct_start=0.1)
     masks = functional.dropout(torch.ones(4096, ENCODER_WIDTH), FRAME_DROPOUT)
     for _ in range(STEPS):
-        lessons = _draw(course, random)
-        batch = Batch.of([lesson.evidence for lesson in lessons])
+        examples = _draw(mixture, random)
+        batch = Batch.of([example.phone_features for example in examples])
         mask = masks[torch.randint(len(masks), batch.phones.shape)]
-        loss = _loss(scorer(batch, mask), batch, lessons)
+        loss = _loss(scorer(batch, mask), batch, examples)
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         optimiser.step()
@@ -45,18 +47,18 @@ def fit_scorer(course: Course, seed: int) -> Scorer:
     return scorer.eval()
 
 
-def _draw(course: Course, random: np.random.Generator) -> list[Lesson]:
+def _draw(mixture: Mixture, random: np.random.Generator) -> list[Example]:
     drawn = []
-    for lessons, phones in course:
+    for examples, phones in mixture:
         while phones > 0:
-            drawn.append(lessons[int(random.integers(len(lessons)))])
+            drawn.append(examples[int(random.integers(len(examples)))])
             phones -= len(drawn[-1].targets)
     return drawn
 
 
-def _loss(outputs: Tensor, batch: Batch, lessons: Sequence[Lesson]) -> Tensor:
-    targets = torch.from_numpy(np.concatenate([lesson.targets for lesson in lessons]))
-    sentences = torch.from_numpy(np.concatenate([lesson.sentences for lesson in lessons]))
+def _loss(outputs: Tensor, batch: Batch, examples: Sequence[Example]) -> Tensor:
+    targets = torch.from_numpy(np.concatenate([example.targets for example in examples]))
+    sentences = torch.from_numpy(np.concatenate([example.sentences for example in examples]))
     known = targets[:, 0].isfinite()
     errors = functional.binary_cross_entropy_with_logits(outputs[known, 0], targets[known, 0])
     return (

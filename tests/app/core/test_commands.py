@@ -26,8 +26,8 @@ from tests.app.servers import (
     has_ended,
 )
 from wellheard import ModelError, WellheardError
-from wellheard.acoustics.pretrained import opening
-from wellheard.weights import DEFAULT_WHISPER, REVISIONS
+from wellheard.bundle import DEFAULT_WHISPER, REVISIONS
+from wellheard.networks.pretrained import opening
 from wellheard_app.inference import load_assessor
 from wellheard_app.settings import Settings, load_settings
 from wellheard_app.store import open_store

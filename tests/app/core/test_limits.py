@@ -8,8 +8,8 @@ import pytest
 
 from tests.app.in_process import tone, upload
 from tests.app.servers import Deployment, require
-from wellheard.audio import MAX_BYTES
-from wellheard.phones.text import MAX_CHARACTERS
+from wellheard.audio.decoding import MAX_BYTES
+from wellheard.text.words import MAX_CHARACTERS
 from wellheard_app.api.assessment_list import MAX_PAGE_SIZE
 from wellheard_app.api.body_limits import MAX_CSV_BYTES, MAX_JSON_BYTES
 from wellheard_app.api.upload_form import MAX_METADATA_LENGTH

@@ -17,6 +17,9 @@ class Assessor:
     batch_size = 4
 
     def __init__(self, **_):
+        from wellheard.scoring.regression import default_regression
+
+        self.regression = default_regression()
         self.stage_seconds = {"stand_in": 0.0}
 
     def warm_up(self):
@@ -38,6 +41,8 @@ class Assessor:
         return [Report(status="scored", duration_s=1, transcript=each.text) for each in requests]
 
 
-module = sys.modules["wellheard.assessor"] = types.ModuleType("wellheard.assessor")
+module = sys.modules["wellheard.pipeline.assessor"] = types.ModuleType(
+    "wellheard.pipeline.assessor"
+)
 module.Assessor = Assessor
 module.Request = namedtuple("Request", ["audio", "text", "listener"])

@@ -1,1 +1,0 @@
-"""What the neural models hear: encoder frames, phone posteriors and a transcript."""

@@ -1,0 +1,1 @@
+"""Which sound was heard for which: alignments of phones, their counts and their rates."""

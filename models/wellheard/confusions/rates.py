@@ -1,0 +1,85 @@
+"""How often each phone is recognised, and what is heard in its place. Rates are percentages."""
+
+import math
+
+import numpy as np
+from pydantic import Field
+
+from wellheard.confusions.counts import EMPTY, Counts, percent
+from wellheard.report import FrozenModel
+from wellheard.text.phones import IPA, PHONES
+
+Z_95 = 1.96
+# A sound is weak once it has been missed this often, and surely misses more than this share.
+FEWEST_MISSES = 2
+LEAST_MISS_RATE = 0.03
+
+
+class PhoneRate(FrozenModel):
+    phone: str
+    ipa: str
+    count: int = Field(description="How often the phone was expected")
+    recognised_count: int
+    recognition_rate: float
+    recognition_interval: tuple[float, float] = Field(description="Wilson's, at 95%")
+    substitute: str | None = Field(description="The phone most often heard instead")
+    substitute_ipa: str | None
+    substitute_count: int
+    substitution_rate: float
+    substitution_interval: tuple[float, float]
+    deletion_rate: float
+
+
+def phone_rates(counts: Counts) -> list[PhoneRate]:
+    """The rates of every phone that was expected at least once."""
+    return [_phone_rate(counts, index) for index in range(EMPTY) if counts[index].any()]
+
+
+def weakest_sounds(counts: Counts, limit: int = 5) -> list[PhoneRate]:
+    """The worst first, by the least miss rate that their counts allow, so no slip tops the list."""
+    totals = counts[:EMPTY].sum(axis=1)
+    misses = totals - counts.diagonal()[:EMPTY]
+    least = {
+        index: wilson_interval(int(misses[index]), int(totals[index]))[0]
+        for index in np.flatnonzero(misses >= FEWEST_MISSES).tolist()
+    }
+    worst = sorted(least, key=lambda index: -least[index])[:limit]
+    return [_phone_rate(counts, index) for index in worst if least[index] > LEAST_MISS_RATE]
+
+
+def phone_error_rate(counts: Counts) -> float:
+    """Substituted, dropped and added phones, per hundred expected."""
+    return percent(counts.sum() - counts.trace(), counts[:EMPTY].sum())
+
+
+def wilson_interval(hits: int, total: int) -> tuple[float, float]:
+    centre = hits + Z_95**2 / 2
+    reach = Z_95 * math.sqrt(hits * (total - hits) / total + Z_95**2 / 4)
+    return max(0, centre - reach) / (total + Z_95**2), (centre + reach) / (total + Z_95**2)
+
+
+def _phone_rate(counts: Counts, index: int) -> PhoneRate:
+    row: list[int] = counts[index].tolist()
+    total, recognised = sum(row), row[index]
+    row[index] = 0
+    substituted = max(row[:EMPTY])
+    substitute = PHONES[row.index(substituted)] if substituted else None
+    return PhoneRate(
+        phone=PHONES[index],
+        ipa=IPA[PHONES[index]],
+        count=total,
+        recognised_count=recognised,
+        recognition_rate=percent(recognised, total),
+        recognition_interval=_percent_interval(recognised, total),
+        substitute=substitute,
+        substitute_ipa=IPA[substitute] if substitute else None,
+        substitute_count=substituted,
+        substitution_rate=percent(substituted, total),
+        substitution_interval=_percent_interval(substituted, total),
+        deletion_rate=percent(row[EMPTY], total),
+    )
+
+
+def _percent_interval(hits: int, total: int) -> tuple[float, float]:
+    low, high = wilson_interval(hits, total)
+    return percent(low, 1), percent(high, 1)

@@ -1,1 +1,0 @@
-"""From typed text to phones, and from phones to times."""

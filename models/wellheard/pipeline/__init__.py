@@ -1,0 +1,1 @@
+"""The stages from a recording to its report, in order."""

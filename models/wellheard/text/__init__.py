@@ -1,0 +1,1 @@
+"""From a text as people type it to its words and their accepted pronunciations."""

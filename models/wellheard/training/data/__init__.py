@@ -1,0 +1,1 @@
+"""The corpora, their augmented copies, and a cache of their acoustic features."""

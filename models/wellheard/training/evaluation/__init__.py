@@ -1,0 +1,1 @@
+"""Agreement with the experts, on speakers that no stage trained on."""

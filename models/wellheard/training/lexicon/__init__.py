@@ -1,0 +1,1 @@
+"""Builds the grapheme-to-phoneme model and counts minimal pairs."""
