@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from wellheard.calibration.linear import as_columns, predict
 from wellheard.calibration.ratings import RatedRecording
 from wellheard.measures.catalogue import MEASURES
 from wellheard.scoring.regression import Regression, Term
@@ -45,8 +44,8 @@ def rated_school(seed, count, offsets=(0,), tastes=None, per_learner=1, model=MO
     """Raters who follow the model, but for their offsets and the points in `tastes`."""
     random = np.random.default_rng(seed)
     recordings = draw_measures(random, count, per_learner, model)
-    columns = as_columns(recordings, model)
-    truth = predict(model, columns) + random.normal(0, 0.5, count)
+    columns = model.columns(recordings)
+    truth = model.predict(columns) + random.normal(0, 0.5, count)
     for term in model.terms:
         deviations = (columns[term.measure] - term.mean) / term.scale
         truth += (tastes or {}).get(term.measure, 0) * deviations

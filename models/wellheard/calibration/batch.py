@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wellheard.calibration.linear import as_columns, design_matrix, predict
+from wellheard.calibration.linear import design_matrix
 from wellheard.calibration.prior import BROAD_PRIOR, effective_recordings
 from wellheard.scoring.regression import Regression
 
 PRACTICE_QUANTILES = (0.1, 0.5, 0.9)
 # One in five is a recording that a colleague has rated, to show how far the two agree.
 SHARED_EVERY = 5
-SECOND_RATING_WORTH = 1 / 3
+SECOND_RATING_WEIGHT = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def choose_batch(
     is_rated = np.array([bool(candidate.raters) for candidate in candidates])
     if not available.any():
         return []
-    design = design_matrix(model, as_columns([each.measures for each in candidates], model))
+    design = design_matrix(model, model.columns([each.measures for each in candidates]))
     known = design[is_rated].T @ design[is_rated]
     covariance = np.linalg.inv(known + np.linalg.inv(BROAD_PRIOR.covariance(model)))
     population = design.T @ design / len(design)
@@ -65,11 +65,11 @@ def choose_batch(
     chosen: list[int] = []
     while len(chosen) < size and available.any():
         counts = np.array([rated_so_far[candidate.learner] for candidate in candidates], float)
-        worth = effective_recordings(counts + 1) - effective_recordings(counts)
-        worth[is_rated] *= SECOND_RATING_WORTH
-        effects = design @ covariance
-        surprise = np.sum(effects * design, axis=1) + 1 / worth
-        gains = np.sum(effects @ population * effects, axis=1) / surprise
+        precision = effective_recordings(counts + 1) - effective_recordings(counts)
+        precision[is_rated] *= SECOND_RATING_WEIGHT
+        covariances = design @ covariance
+        predictive_variance = np.sum(covariances * design, axis=1) + 1 / precision
+        gains = np.sum(covariances @ population * covariances, axis=1) / predictive_variance
 
         shared = available & is_rated
         wants_shared = (len(chosen) + 1) % SHARED_EVERY == 0 and shared.any()
@@ -77,7 +77,7 @@ def choose_batch(
         chosen.append(best)
         available[best] = False
         rated_so_far[candidates[best].learner] += 1
-        covariance -= np.outer(effects[best], effects[best]) / surprise[best]
+        covariance -= np.outer(covariances[best], covariances[best]) / predictive_variance[best]
     return chosen
 
 
@@ -85,6 +85,6 @@ def choose_practice(candidates: Sequence[Candidate], model: Regression) -> list[
     """The positions of a weak, a middling and a strong recording, to show a rater the range."""
     if not candidates:
         return []
-    order = np.argsort(predict(model, as_columns([each.measures for each in candidates], model)))
+    order = np.argsort(model.predict(model.columns([each.measures for each in candidates])))
     ranks = {int(quantile * len(order)) for quantile in PRACTICE_QUANTILES}
     return [int(order[rank]) for rank in sorted(ranks)]

@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wellheard.calibration.linear import predict
 from wellheard.calibration.ratings import RatedSet, rater_agreement
 from wellheard.calibration.results import MAX_POINTS, Agreement, Evaluation, Point
 from wellheard.scoring.regression import Floats, Regression
 
 
 def evaluate(model: Regression, rated: RatedSet) -> Evaluation:
-    scores, ratings = predict(model, rated.measures), rated.mean_ratings()
+    scores, ratings = model.predict(rated.measures), rated.mean_ratings()
     return Evaluation(
         **agreement(scores, ratings).model_dump(),
         model=model.name,

@@ -1,28 +1,15 @@
-"""The stored regression as linear algebra, for many recordings at once."""
-
-from collections.abc import Mapping, Sequence
+"""A regression's baseline and coefficients as one vector, which is the form that fitting needs."""
 
 import numpy as np
 
-from wellheard.scoring.regression import HIGHEST_SCORE, LOWEST_SCORE, Floats, Regression
+from wellheard.scoring.regression import Columns, Floats, Regression
 
 NEGLIGIBLE = 1e-9
-
-type Columns = Mapping[str, Floats]
-"""Each measure's values, one for each recording."""
-
-
-def as_columns(recordings: Sequence[Mapping[str, float]], model: Regression) -> Columns:
-    return {
-        term.measure: np.array([measures[term.measure] for measures in recordings], dtype=float)
-        for term in model.terms
-    }
 
 
 def design_matrix(model: Regression, measures: Columns) -> Floats:
     """A column of ones, then each measure standardised as the model does it."""
-    deviations = [term.standardise(measures[term.measure]) for term in model.terms]
-    return np.column_stack([np.ones_like(deviations[0]), *deviations])
+    return np.insert(model.standardise(measures), 0, 1.0, axis=1)
 
 
 def parameters(model: Regression) -> Floats:
@@ -47,7 +34,3 @@ def with_measures_of(model: Regression, other: Regression) -> Regression:
         if term.measure not in present
     ]
     return model.model_copy(update={"terms": [*model.terms, *added]})
-
-
-def predict(model: Regression, measures: Columns) -> Floats:
-    return np.clip(design_matrix(model, measures) @ parameters(model), LOWEST_SCORE, HIGHEST_SCORE)

@@ -12,7 +12,7 @@ import numpy as np
 from wellheard.calibration.linear import parameters
 from wellheard.scoring.regression import Floats, Regression
 
-# How alike the errors on two recordings by one learner are.
+# The intraclass correlation of the residuals of one learner's recordings.
 LEARNER_CORRELATION = 0.1
 
 
@@ -30,7 +30,7 @@ class Prior(NamedTuple):
 
 
 BROAD_PRIOR = Prior(offset=3.0, stretch=0.5, reweighting=0.2)
-# From "the model is right as it is" to "these raters hear something else". The ratings decide.
+# A grid from narrow to wide. The fit weighs each prior by its marginal likelihood.
 PRIORS = [
     Prior(*sizes) for sizes in product((0.05, 0.5, 3.0), (0.03, 0.4), (0.01, 0.04, 0.15, 0.5, 2.0))
 ]

@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from wellheard.calibration.linear import Columns, as_columns, design_matrix, parameters
+from wellheard.calibration.linear import design_matrix, parameters
 from wellheard.calibration.prior import BROAD_PRIOR
-from wellheard.scoring.regression import Floats, Regression
+from wellheard.scoring.regression import Columns, Floats, Regression
 
 # A rater with fewer ratings, or outside the most active, is taken to be an average rater.
 MIN_RATINGS_PER_RATER = 5
 MAX_REGULAR_RATERS = 300
 MIN_SHARED_RECORDINGS = 5
-# In units of the variance of one rater's slips: how much raters differ in harshness, and how
-# much of a recording's true score the measures miss.
+# In units of one rating's error variance: the variance of raters' offsets, and that of the part
+# of a recording's true score that the measures miss.
 HARSHNESS_VARIANCE = 4.0
 UNMEASURED_VARIANCE = 1.0
 SUM_TO_ZERO_PENALTY = 1e7
@@ -48,7 +48,7 @@ class RatedSet:
         row_starts = np.cumsum([0, *(len(recording.ratings) for recording in recordings)])
         return cls(
             learners=np.array([recording.learner for recording in recordings], dtype=str),
-            measures=as_columns([recording.measures for recording in recordings], model),
+            measures=model.columns([recording.measures for recording in recordings]),
             raters=raters,
             scores=sparse.csr_array(
                 (np.array(scores, dtype=float), np.array(columns, dtype=int), row_starts),
@@ -112,18 +112,18 @@ def rater_offsets(rated: RatedSet, model: Regression, regulars: NDArray[np.intp]
     between = sparse.hstack([sparse.csr_array(design), shares], format="csr")
     weighted = sparse.diags_array(1 / (UNMEASURED_VARIANCE + 1 / counts)) @ between
     precision = (between.T @ weighted).toarray()
-    evidence = np.asarray(weighted.T @ (means - design @ parameters(model)))
+    moments = np.asarray(weighted.T @ (means - design @ parameters(model)))
 
     # Within a recording: ratings differ only by their raters' offsets.
     split = design.shape[1]
     within = np.diag(has_rated.sum(axis=0)) - (has_rated.T @ shares).toarray()
-    evidence[split:] += scores.sum(axis=0) - has_rated.T @ means
+    moments[split:] += scores.sum(axis=0) - has_rated.T @ means
 
     offset_prior = np.eye(len(regulars)) / HARSHNESS_VARIANCE + SUM_TO_ZERO_PENALTY
     precision[split:, split:] += within + offset_prior
     precision[:split, :split] += np.linalg.inv(BROAD_PRIOR.covariance(model))
     offsets = np.zeros(len(rated.raters))
-    offsets[regulars] = np.linalg.solve(precision, evidence)[split:]
+    offsets[regulars] = np.linalg.solve(precision, moments)[split:]
     return offsets
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from wellheard.calibration.evaluation import agreement, plotted
 from wellheard.calibration.least_squares import coefficient_table, fit_paper_model
-from wellheard.calibration.linear import NEGLIGIBLE, predict, with_measures_of
+from wellheard.calibration.linear import NEGLIGIBLE, with_measures_of
 from wellheard.calibration.ratings import (
     RatedRecording,
     RatedSet,
@@ -90,7 +90,7 @@ def retrain(
         "brevity_error": 0.0,
     }
     model = Model(fitted.model_copy(update=details), held_out.folds)
-    return Retrained(model, statistics, *_judge(statistics))
+    return Retrained(model, statistics, *_decide(statistics))
 
 
 def fold_of(learner: str) -> int:
@@ -124,8 +124,8 @@ def _cross_validate(
         targets = training.mean_ratings(offsets)
         fitted = FITS[method](training, targets, start) if len(training) else start
         result.folds.append(fitted)
-        result.scores[chosen] = predict(fitted, test.measures)
-        result.current_scores[chosen] = predict(start, test.measures)
+        result.scores[chosen] = fitted.predict(test.measures)
+        result.current_scores[chosen] = start.predict(test.measures)
         result.ratings[chosen] = test.mean_ratings(offsets)
     return result
 
@@ -139,7 +139,7 @@ def _describe(
     current_name: str,
 ) -> Statistics:
     targets = rated.mean_ratings(offsets)
-    unexplained = np.mean((predict(model, rated.measures) - targets) ** 2)
+    unexplained = np.mean((model.predict(rated.measures) - targets) ** 2)
     at_zero = sum(term.coefficient * term.mean / term.scale for term in model.terms)
     counts = rated.ratings_per_rater
     return Statistics(
@@ -173,7 +173,7 @@ def _describe(
     )
 
 
-def _judge(statistics: Statistics) -> tuple[bool, str]:
+def _decide(statistics: Statistics) -> tuple[bool, str]:
     new, current = statistics.held_out, statistics.current
     if (new.r or 0.0) < MIN_HELD_OUT_R or statistics.predicts_p > MAX_PREDICTS_P:
         return False, (

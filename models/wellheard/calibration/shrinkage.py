@@ -1,5 +1,5 @@
 """Bayesian regression centred on the current model, which it leaves only as far as the ratings
-demand. With thirteen overlapping measures, plain least squares would need hundreds of ratings.
+demand. With a dozen correlated measures, plain least squares would need hundreds of ratings.
 """
 
 import numpy as np
@@ -49,12 +49,12 @@ def _posterior(
     ratings, and its covariance up to a factor. The size of the noise is integrated out."""
     priors = np.array([prior.covariance(current) for prior in PRIORS])
     covariances = np.linalg.inv(design.T @ design + np.linalg.inv(priors))
-    evidence = design.T @ residuals
-    changes = covariances @ evidence
-    unexplained = np.maximum(residuals @ residuals - changes @ evidence, NEGLIGIBLE)
+    moments = design.T @ residuals
+    changes = covariances @ moments
+    unexplained = np.maximum(residuals @ residuals - changes @ moments, NEGLIGIBLE)
     complexity = np.linalg.slogdet(priors).logabsdet - np.linalg.slogdet(covariances).logabsdet
-    belief = softmax(-(complexity + observations * np.log(unexplained)) / 2)
-    return belief @ changes, np.tensordot(belief, covariances, axes=1)
+    prior_weights = softmax(-(complexity + observations * np.log(unexplained)) / 2)
+    return prior_weights @ changes, np.tensordot(prior_weights, covariances, axes=1)
 
 
 def _nearest_with_right_signs(estimate: Floats, covariance: Floats, model: Regression) -> Floats:

@@ -17,6 +17,8 @@ from wellheard.measures.catalogue import MEASURES
 from wellheard.report import Comprehensibility, Feature
 
 type Floats = NDArray[np.float64]
+type Columns = Mapping[str, Floats]
+"""Each measure's values, one for each recording."""
 
 LOWEST_SCORE = 1.0
 HIGHEST_SCORE = 9.0
@@ -71,14 +73,24 @@ class Regression(BaseModel):
 
     def scores(self, recordings: Sequence[Mapping[str, float]]) -> list[float]:
         """The caller checks that every recording's measures come from this model's extractor."""
-        totals = round(self.baseline, 2) + self._contributions(recordings).sum(axis=1)
-        return _on_scale(totals)
+        scores: list[float] = self.predict(self.columns(recordings)).tolist()
+        return scores
+
+    def predict(self, measures: Columns) -> Floats:
+        return _on_scale(round(self.baseline, 2) + self._contributions(measures).sum(axis=1))
+
+    def columns(self, recordings: Sequence[Mapping[str, float]]) -> Columns:
+        return {
+            term.measure: np.array([each[term.measure] for each in recordings], dtype=float)
+            for term in self.terms
+        }
+
+    def standardise(self, measures: Columns) -> Floats:
+        """A row for each recording, and a column for each term."""
+        return np.column_stack([term.standardise(measures[term.measure]) for term in self.terms])
 
     def deviations(self, recordings: Sequence[Mapping[str, float]]) -> Floats:
-        """The standardised measures: a row for each recording, and a column for each term."""
-        return np.column_stack(
-            [term.standardise([each[term.measure] for each in recordings]) for term in self.terms]
-        )
+        return self.standardise(self.columns(recordings))
 
     def apply(
         self, measures: Mapping[str, float], extractor: str, words: float = inf
@@ -86,8 +98,8 @@ class Regression(BaseModel):
         """The score, with its interval and its breakdown."""
         score = self.score(measures, extractor)
         margin = NORMAL_MARGIN * sqrt(self.residual_error**2 + self.brevity_error**2 / words)
-        low, high = _on_scale(np.array([score - margin, score + margin]))
-        [contributions] = self._contributions([measures]).tolist()
+        low, high = _on_scale(np.array([score - margin, score + margin])).tolist()
+        [contributions] = self._contributions(self.columns([measures])).tolist()
         return Comprehensibility(
             score=score,
             interval=(low, high),
@@ -99,10 +111,10 @@ class Regression(BaseModel):
             ],
         )
 
-    def _contributions(self, recordings: Sequence[Mapping[str, float]]) -> Floats:
+    def _contributions(self, measures: Columns) -> Floats:
         coefficients = np.array([term.coefficient for term in self.terms])
         # Rounded here, so that the breakdown adds up as printed. Adding zero turns -0.0 into 0.0.
-        rounded: Floats = (coefficients * self.deviations(recordings)).round(2)
+        rounded: Floats = (coefficients * self.standardise(measures)).round(2)
         return rounded + 0.0
 
 
@@ -123,6 +135,5 @@ def _explain(term: Term, value: float, contribution: float) -> Feature:
     )
 
 
-def _on_scale(scores: Floats) -> list[float]:
-    limited: list[float] = scores.clip(LOWEST_SCORE, HIGHEST_SCORE).round(2).tolist()
-    return limited
+def _on_scale(scores: Floats) -> Floats:
+    return scores.clip(LOWEST_SCORE, HIGHEST_SCORE).round(2)

@@ -10,7 +10,6 @@ from scipy import stats
 from tests.simulated_school import MODEL, draw_measures, rated_school
 from wellheard.calibration.batch import Candidate, choose_batch, choose_practice
 from wellheard.calibration.evaluation import evaluate
-from wellheard.calibration.linear import as_columns, predict
 from wellheard.calibration.ratings import RatedRecording, RatedSet
 from wellheard.calibration.retrain import Model, fold_of, retrain
 from wellheard.errors import ModelError
@@ -33,7 +32,7 @@ def test_many_scores_at_once_are_the_reports_scores():
     recordings = draw_measures(np.random.default_rng(0), 50)
     recordings[0]["fluency"] = 1e6
     expected = [score(MODEL, measures) for measures in recordings]
-    assert predict(MODEL, as_columns(recordings, MODEL)) == pytest.approx(expected, abs=0.05)
+    assert MODEL.predict(MODEL.columns(recordings)).tolist() == expected
 
 
 def test_thirty_harsh_ratings_go_live_and_help_on_new_learners():
