@@ -29,7 +29,7 @@ class StudyRun:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._messages = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
-        self._evidence = StudyData()
+        self._data = StudyData()
         self._recordings: list[inputs.Recording] = []
         self._prompts: list[str] = []
         self._costs = default_costs()
@@ -45,14 +45,14 @@ class StudyRun:
     ) -> None:
         if l2arctic:
             with _naming(l2arctic):
-                self._recordings, self._prompts = read_corpus(l2arctic, self._evidence)
+                self._recordings, self._prompts = read_corpus(l2arctic, self._data)
         if recordings:
             with _naming(recordings):
-                self._recordings = inputs.read_recordings(recordings, self._evidence)
+                self._recordings = inputs.read_recordings(recordings, self._data)
             self._prompts += [recording.text for recording in self._recordings]
         if annotations:
             with _naming(annotations):
-                inputs.read_annotations(annotations, self._evidence)
+                inputs.read_annotations(annotations, self._data)
         if prompts:
             with _naming(prompts):
                 self._prompts = inputs.read_prompts(prompts)
@@ -72,7 +72,7 @@ class StudyRun:
         if given < len(self._recordings):
             self._model = model or settings.listener_model
         if given:
-            self._evidence.notes.append(
+            self._data.notes.append(
                 f"{given} of {len(self._recordings)} transcripts come from the column heard, "
                 "and no recogniser was run for them."
             )
@@ -82,25 +82,25 @@ class StudyRun:
             None if listener_only else load_assessor(settings),
             self._costs,
         )
-        heard = machines.listen(self._recordings, self._evidence)
+        heard = machines.recognise(self._recordings, self._data)
         try:
             for place in self._with_progress(len(self._recordings)):
                 self._recordings[place] = next(heard)
         finally:
             # Even after Ctrl-C, so that the work so far need not be done again.
             if any(recording.heard for recording in self._recordings):
-                table = transcripts_table(self._recordings, self._evidence.first_languages)
+                table = transcripts_table(self._recordings, self._data.first_languages)
                 self._write({"transcripts.csv": table})
 
     def conclude(self, k: int | None, *, raw_counts: bool, seed: int, as_json: bool) -> None:
         from wellheard.study.analysis import run_study
 
-        if not self._evidence.observations:
-            cause = next(iter(self._evidence.notes), "The files have no rows.")
+        if not self._data.observations:
+            cause = next(iter(self._data.notes), "The files have no rows.")
             raise WellheardError("nothing_to_study", f"There is nothing to study. {cause}")
         with self._messages.status("Clustering and mapping the speakers"):
             study = run_study(
-                self._evidence,
+                self._data,
                 self._prompts,
                 model=self._model,
                 k=k,

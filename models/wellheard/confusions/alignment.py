@@ -95,35 +95,38 @@ def _pieces(
     expected: list[SpokenWord], heard: list[SpokenWord], matches: list[MatchingBlock]
 ) -> Iterator[tuple[Phones, Phones]]:
     """Both sides' phones, cut inside each run of matching words."""
-    ours: Phones = ()
-    theirs: Phones = ()
+    expected_phones: Phones = ()
+    heard_phones: Phones = ()
     here = there = 0
     for match in matches:
         missed, written = _mismatch(expected[here : match.a], heard[there : match.b])
-        ours, theirs = ours + missed, theirs + written
+        expected_phones, heard_phones = expected_phones + missed, heard_phones + written
         here, there = match.a + match.size, match.b + match.size
         for place, word in enumerate(expected[match.a : here], start=1):
             if place % ANCHOR_WORDS == 0:
-                yield ours, theirs
-                ours = theirs = ()
-            ours, theirs = ours + word.pronunciations[0], theirs + word.pronunciations[0]
-    yield ours, theirs
+                yield expected_phones, heard_phones
+                expected_phones = heard_phones = ()
+            expected_phones, heard_phones = (
+                expected_phones + word.pronunciations[0],
+                heard_phones + word.pronunciations[0],
+            )
+    yield expected_phones, heard_phones
 
 
 def _mismatch(expected: list[SpokenWord], heard: list[SpokenWord]) -> tuple[Phones, Phones]:
     """Both sides' phones, for the words between two matches."""
-    ours = [word.pronunciations[0] for word in expected]
-    theirs = [word.pronunciations[0] for word in heard]
+    expected_phones = [word.pronunciations[0] for word in expected]
+    heard_phones = [word.pronunciations[0] for word in heard]
     if "".join(word.spelling for word in expected) == "".join(word.spelling for word in heard):
-        theirs = ours  # Such as TO DAY for "today".
+        heard_phones = expected_phones  # Such as TO DAY for "today".
     else:
         for place, pair in enumerate(zip(expected, heard, strict=False)):
-            ours[place], theirs[place] = _closest(*pair)
-    return tuple(chain(*ours)), tuple(chain(*theirs))
+            expected_phones[place], heard_phones[place] = _closest(*pair)
+    return tuple(chain(*expected_phones)), tuple(chain(*heard_phones))
 
 
 def _closest(expected: SpokenWord, heard: SpokenWord) -> tuple[Phones, Phones]:
-    """The likest pronunciations of two words, so that "an" for "and" is not a wrong vowel too."""
+    """The closest pronunciations of two words, so that "an" for "and" is not a wrong vowel too."""
     pairs = product(_full_forms(expected), _full_forms(heard))
     return min(pairs, key=lambda pair: Levenshtein.distance(*pair))
 

@@ -29,7 +29,7 @@ CELL = np.dtype("<u2")
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    """What one listener made of one recording, or of several."""
+    """One source's phone confusions and word errors, in one recording or several."""
 
     cells: bytes = b""
     """The flat index in the matrix of each step of the alignment. The service stores these."""

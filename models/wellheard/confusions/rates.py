@@ -10,7 +10,7 @@ from wellheard.report import FrozenModel
 from wellheard.text.phones import IPA, PHONES
 
 Z_95 = 1.96
-# A sound is weak once it has been missed this often, and surely misses more than this share.
+# A sound is weak once it has this many misses, and its miss rate's lower bound is above this.
 FEWEST_MISSES = 2
 LEAST_MISS_RATE = 0.03
 
@@ -36,7 +36,7 @@ def phone_rates(counts: Counts) -> list[PhoneRate]:
 
 
 def weakest_sounds(counts: Counts, limit: int = 5) -> list[PhoneRate]:
-    """The worst first, by the least miss rate that their counts allow, so no slip tops the list."""
+    """The worst first, by the lower Wilson bound of the miss rate, so one slip cannot lead."""
     totals = counts[:EMPTY].sum(axis=1)
     misses = totals - counts.diagonal()[:EMPTY]
     least = {

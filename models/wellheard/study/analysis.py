@@ -1,4 +1,4 @@
-"""The study: from what each source made of each recording to rates, clusters and prompts."""
+"""The study: from each recording's confusion counts to rates, clusters and prompts."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from wellheard.confusions.counts import SOURCES, Counts, Source
 from wellheard.confusions.rates import PhoneRate, phone_error_rate, phone_rates, weakest_sounds
 from wellheard.study.clusters import cluster_speakers, speaker_vectors
 from wellheard.study.comparison import compare_with_people
-from wellheard.study.observations import Observation, StudyData, gather, total
+from wellheard.study.observations import Observation, StudyData, group_by, total
 from wellheard.study.prompts import suggest_prompts
 from wellheard.study.results import (
     Cluster,
@@ -37,23 +37,23 @@ def run_study(
     raw_counts: bool = False,
     seed: int = 0,
 ) -> Study:
-    by_source = gather(data.observations, lambda seen: seen.source)
+    by_source = group_by(data.observations, lambda each: each.source)
     phones, groups, speakers, clusterings, comparisons = [], [], [], [], []
     weakest: dict[str, list[PhoneRate]] = {}
     notes = list(data.notes)
     for source in filter(by_source.__contains__, SOURCES):
-        by_group = gather(by_source[source], lambda seen: data.group_of(seen.speaker))
+        by_group = group_by(by_source[source], lambda each: data.group_of(each.speaker))
         for group, members in sorted(by_group.items()):
             counts = total(members).counts
             phones += [
                 GroupPhoneRate(group=group, source=source, **rate.model_dump())
                 for rate in phone_rates(counts)
             ]
-            size = len({seen.speaker for seen in members})
+            size = len({each.speaker for each in members})
             groups.append(GroupTotals(group=group, speakers=size, **_totals(members)))
             weakest.setdefault(group, weakest_sounds(counts))
 
-        by_speaker = gather(by_source[source], lambda seen: seen.speaker)
+        by_speaker = group_by(by_source[source], lambda each: each.speaker)
         matrices = {name: total(own).counts for name, own in sorted(by_speaker.items())}
         clusters = cluster_speakers(matrices, k, raw_counts=raw_counts, seed=seed)
         positions = map_speakers(matrices, raw_counts=raw_counts, seed=seed)

@@ -28,8 +28,8 @@ SHUFFLES = 99
 SHUFFLED_SPEAKERS = 100
 SHUFFLED_ERRORS = 10_000
 FEWEST_TO_SPLIT = 4
-TELLING_CONFUSIONS = 5
-TELLING_Z = 2.5
+DISTINCTIVE_CONFUSIONS = 5
+DISTINCTIVE_Z = 2.5
 
 
 def cluster_speakers(
@@ -41,7 +41,7 @@ def cluster_speakers(
         return []
     stack = np.stack([counts[speaker] for speaker in speakers])
     random = np.random.default_rng(seed)
-    if k is None and not _differ(stack, random):
+    if k is None and not _differ_beyond_chance(stack, random):
         labels: Labels = np.zeros(len(stack), int)
     else:
         labels = _k_means(speaker_vectors(stack, raw_counts=raw_counts), k, random)
@@ -52,7 +52,7 @@ def cluster_speakers(
         Cluster(
             number=number,
             speakers=speakers[rows].tolist(),
-            confusions=_telling_confusions(stack[rows].sum(axis=0), everyone),
+            confusions=_distinctive_confusions(stack[rows].sum(axis=0), everyone),
         )
         for number, rows in enumerate(members, start=1)
     ]
@@ -61,13 +61,13 @@ def cluster_speakers(
 def speaker_vectors(stack: Counts, *, raw_counts: bool = False) -> Vectors:
     """One row for each speaker's matrix, on its principal axes.
 
-    Raw counts mostly tell how much a speaker read, so by default only their errors' leaning counts.
+    Raw counts mostly tell how much a speaker read, so by default only their mix of errors counts.
     """
     if raw_counts:
         vectors = stack[..., :UNNAMED].reshape(len(stack), -1).astype(float)
         vectors -= vectors.mean(axis=0)
     else:
-        vectors = _leanings(confusions(stack).reshape(len(stack), -1))
+        vectors = _error_profiles(confusions(stack).reshape(len(stack), -1))
     if len(vectors) <= DIMENSIONS:
         return vectors
     vectors = vectors[:, vectors.any(axis=0) | (np.arange(vectors.shape[1]) < DIMENSIONS)]
@@ -76,7 +76,7 @@ def speaker_vectors(stack: Counts, *, raw_counts: bool = False) -> Vectors:
     return projected
 
 
-def _leanings(errors: Counts) -> Vectors:
+def _error_profiles(errors: Counts) -> Vectors:
     """The direction in which each speaker's mix of errors departs from the average mix.
 
     Square roots keep the commonest errors from drowning the rest. Dropping the distance keeps a
@@ -88,8 +88,8 @@ def _leanings(errors: Counts) -> Vectors:
     return directions
 
 
-def _differ(stack: Counts, random: np.random.Generator) -> bool:
-    """Whether speakers' mixes of errors differ more than when the errors are dealt out anew."""
+def _differ_beyond_chance(stack: Counts, random: np.random.Generator) -> bool:
+    """A permutation test of whether speakers' mixes of errors differ."""
     errors = confusions(random.permutation(stack)[:SHUFFLED_SPEAKERS])
     errors = errors.reshape(len(errors), -1)
     if np.count_nonzero(errors.any(axis=1)) < FEWEST_TO_SPLIT:
@@ -97,13 +97,13 @@ def _differ(stack: Counts, random: np.random.Generator) -> bool:
     each_error = np.repeat(np.arange(errors.size), errors.ravel())
     speakers, kinds = np.divmod(random.permutation(each_error)[:SHUFFLED_ERRORS], errors.shape[1])
 
-    def concentration(kinds: Labels) -> float:
+    def g_statistic(kinds: Labels) -> float:
         """The G statistic, less the terms that no shuffle changes."""
         _, counts = np.unique(speakers * errors.shape[1] + kinds, return_counts=True)
         return round(float(counts @ np.log(counts)), 6)
 
-    observed = concentration(kinds)
-    return all(concentration(random.permutation(kinds)) < observed for _ in range(SHUFFLES))
+    observed = g_statistic(kinds)
+    return all(g_statistic(random.permutation(kinds)) < observed for _ in range(SHUFFLES))
 
 
 def _k_means(vectors: Vectors, k: int | None, random: np.random.Generator) -> Labels:
@@ -136,37 +136,37 @@ def _silhouette(distances: Vectors, labels: Labels) -> float:
     if member.shape[1] < 2:
         return 0
     sizes = member.sum(axis=0)
-    totals, fellows = distances @ member, member @ sizes - 1
-    own = totals[member] / fellows.clip(min=1)
+    totals, others = distances @ member, member @ sizes - 1
+    own = totals[member] / others.clip(min=1)
     nearest = np.where(member, np.inf, totals / sizes).min(axis=1)
-    return float(np.mean((fellows > 0) * (nearest - own) / np.maximum(own, nearest).clip(min=1e-9)))
+    return float(np.mean((others > 0) * (nearest - own) / np.maximum(own, nearest).clip(min=1e-9)))
 
 
-def _telling_confusions(counts: Counts, everyone: Counts) -> list[Confusion]:
+def _distinctive_confusions(counts: Counts, everyone: Counts) -> list[Confusion]:
     """The errors that these speakers make more often than the rest, by a two-proportion z test."""
     others = everyone - counts
     errors, other_errors = confusions(counts), confusions(others)
-    chances, other_chances = _chances(counts), _chances(others)
+    opportunities, other_opportunities = _opportunities(counts), _opportunities(others)
     with np.errstate(divide="ignore", invalid="ignore"):
-        pooled = (errors + other_errors) / (chances + other_chances)
-        noise = np.sqrt(pooled * (1 - pooled) * (1 / chances + 1 / other_chances))
-        z = np.nan_to_num((errors / chances - other_errors / other_chances) / noise)
+        pooled = (errors + other_errors) / (opportunities + other_opportunities)
+        noise = np.sqrt(pooled * (1 - pooled) * (1 / opportunities + 1 / other_opportunities))
+        z = np.nan_to_num((errors / opportunities - other_errors / other_opportunities) / noise)
     z[errors < 2] = 0
-    clearest = np.argsort(-z, axis=None, kind="stable")[:TELLING_CONFUSIONS]
+    clearest = np.argsort(-z, axis=None, kind="stable")[:DISTINCTIVE_CONFUSIONS]
     return [
         Confusion(
             expected=LABELS[row],
             heard=LABELS[column],
             count=int(errors[row, column]),
-            rate=percent(errors[row, column], chances[row, 0]),
-            others_rate=percent(other_errors[row, column], other_chances[row, 0]),
+            rate=percent(errors[row, column], opportunities[row, 0]),
+            others_rate=percent(other_errors[row, column], other_opportunities[row, 0]),
         )
         for row, column in zip(*np.unravel_index(clearest, z.shape), strict=True)
-        if z[row, column] >= TELLING_Z
+        if z[row, column] >= DISTINCTIVE_Z
     ]
 
 
-def _chances(counts: Counts) -> Counts:
+def _opportunities(counts: Counts) -> Counts:
     """How often each row's error could have been made. A sound can be added after any phone."""
     totals: Counts = counts.sum(axis=1, keepdims=True)
     totals[EMPTY] = totals[:EMPTY].sum()

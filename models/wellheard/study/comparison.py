@@ -5,7 +5,7 @@ from scipy.stats import false_discovery_control, fisher_exact
 
 from wellheard.confusions.counts import Source
 from wellheard.confusions.rates import PhoneRate, phone_rates
-from wellheard.study.observations import Observation, StudyData, gather, total
+from wellheard.study.observations import Observation, StudyData, group_by, total
 from wellheard.study.results import Comparison, Verdict
 from wellheard.text.phones import PHONE_INDEX
 
@@ -19,7 +19,7 @@ MISSED_IF_MERGED = 20
 
 def compare_with_people(data: StudyData, source: Source) -> tuple[list[Comparison], list[str]]:
     """The comparisons, and notes on their limits."""
-    by_source = gather(data.observations, lambda seen: seen.source)
+    by_source = group_by(data.observations, lambda each: each.source)
     machine, human = by_source[source], by_source["human"]
     notes = []
     if shared := _recordings(machine) & _recordings(human):
@@ -60,11 +60,11 @@ def compare_with_people(data: StudyData, source: Source) -> tuple[list[Compariso
 
 
 def _recordings(observations: list[Observation]) -> set[tuple[str, str]]:
-    return {(seen.speaker, seen.utterance) for seen in observations}
+    return {(each.speaker, each.utterance) for each in observations}
 
 
 def _among(observations: list[Observation], recordings: set[tuple[str, str]]) -> list[Observation]:
-    return [seen for seen in observations if (seen.speaker, seen.utterance) in recordings]
+    return [each for each in observations if (each.speaker, each.utterance) in recordings]
 
 
 def _merged_pairs(machine: list[Observation], human: list[Observation]) -> list[tuple[str, str]]:
@@ -75,7 +75,7 @@ def _merged_pairs(machine: list[Observation], human: list[Observation]) -> list[
 
 
 def _rates(data: StudyData, observations: list[Observation]) -> dict[tuple[str, str], PhoneRate]:
-    by_group = gather(observations, lambda seen: data.group_of(seen.speaker))
+    by_group = group_by(observations, lambda each: data.group_of(each.speaker))
     return {
         (group, rate.phone): rate
         for group, members in by_group.items()

@@ -1,4 +1,4 @@
-"""A study's CSV files: recordings, annotations and prompts."""
+"""A study's tables: recordings, annotations and prompts."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ class Recording:
 
 
 def read_recordings(file: Path, data: StudyData) -> list[Recording]:
-    """Paths are relative to the file's folder. First languages are added to the evidence."""
+    """Paths are relative to the file's folder. First languages are added to `data`."""
     columns = ("path", "speaker", "text"), ("first_language", "utterance", "heard")
     recordings = []
     for row in read_table(file.read_bytes(), *columns):

@@ -30,7 +30,7 @@ NOT_A_LABEL = re.compile(r"[^A-Za-z*,]")
 
 
 def read_corpus(folder: Path, data: StudyData) -> tuple[list[Recording], list[str]]:
-    """The annotated recordings and every prompt. The annotations are added to the evidence."""
+    """The annotated recordings and every prompt. The annotations are added to `data`."""
     grids = [
         grid
         for grid in sorted(folder.resolve().rglob("annotation/[!.]*.TextGrid"))

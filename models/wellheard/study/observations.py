@@ -1,4 +1,4 @@
-"""What a study is made from."""
+"""A study's data: confusion counts for each recording and source, and speakers' first languages."""
 
 import unicodedata
 from collections import defaultdict
@@ -12,7 +12,7 @@ UNKNOWN_GROUP = "Unknown"
 
 @dataclass(frozen=True, slots=True)
 class Observation:
-    """What one source made of one recording."""
+    """One source's confusion counts for one recording."""
 
     speaker: str
     utterance: str
@@ -42,13 +42,13 @@ class StudyData:
         return self.first_languages.get(speaker, UNKNOWN_GROUP)
 
 
-def gather[Key](
+def group_by[Key](
     observations: Iterable[Observation], key: Callable[[Observation], Key]
 ) -> dict[Key, list[Observation]]:
-    gathered = defaultdict(list)
+    groups = defaultdict(list)
     for observation in observations:
-        gathered[key(observation)].append(observation)
-    return dict(gathered)
+        groups[key(observation)].append(observation)
+    return dict(groups)
 
 
 def total(observations: Iterable[Observation]) -> Tally:

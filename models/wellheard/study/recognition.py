@@ -1,4 +1,4 @@
-"""Plays a study's recordings to the two machines: the recogniser, and Wellheard itself."""
+"""Counts the phone confusions in a study's recordings, by the recogniser and by Wellheard."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -33,10 +33,12 @@ class Recognisers:
     assessor: Assessor | None
     costs: Costs
 
-    def listen(self, recordings: Sequence[Recording], data: StudyData) -> Iterator[Recording]:
-        """Add to the evidence, and yield each recording with its transcript. A bad one is noted."""
+    def recognise(self, recordings: Sequence[Recording], data: StudyData) -> Iterator[Recording]:
+        """Add to the data, and yield each recording with its transcript. A bad one is noted."""
         for start in range(0, len(recordings), RECORDINGS_AT_ONCE):
-            for outcome in side_by_side(self._play, recordings[start : start + RECORDINGS_AT_ONCE]):
+            for outcome in side_by_side(
+                self._recognise, recordings[start : start + RECORDINGS_AT_ONCE]
+            ):
                 recording = outcome.recording
                 data.observations += [
                     Observation(recording.speaker, recording.utterance, source, tally)
@@ -47,7 +49,7 @@ class Recognisers:
                     data.notes.append(f"{name} {outcome.fault}")
                 yield recording
 
-    def _play(self, recording: Recording) -> _Outcome:
+    def _recognise(self, recording: Recording) -> _Outcome:
         try:
             words = read_text(recording.text)
             if self.recogniser and not recording.heard:
