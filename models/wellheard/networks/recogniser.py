@@ -1,20 +1,19 @@
-"""The machine listener: a CTC recogniser with no language model, which spells what it hears."""
+"""A CTC speech recogniser with no language model, so that its spelling follows the sounds."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from logging import ERROR
 from typing import Any
 
 import torch
+from torch import nn
+from torch.nn.utils import parametrize
 from transformers import AutoFeatureExtractor, AutoModelForCTC, AutoTokenizer, logging
 
 from wellheard.audio.decoding import SAMPLE_RATE, Waveform
 from wellheard.audio.speech import isolate_speech
 from wellheard.errors import ModelError
-from wellheard.networks.balancing import balance
-from wellheard.networks.convolutions import speed_up_convolutions
-from wellheard.networks.precision import Precision, accelerate, fastest_precision
+from wellheard.networks.precision import Int8Linear, Precision, accelerate, fastest_precision
 from wellheard.networks.pretrained import opening
 from wellheard.networks.runtime import side_by_side
 
@@ -41,8 +40,16 @@ class Recogniser:
                 f"and Wellheard gives it {SAMPLE_RATE} Hz.",
             )
         accelerate(self.model, device, "float32")
-        if self.model.config.model_type in ACCELERATED_TYPES:
-            self._accelerate(precision or fastest_precision(device))
+        precision = precision or fastest_precision(device)
+        if self.model.config.model_type not in ACCELERATED_TYPES:
+            return
+        if precision == "int8":
+            _quantise(self.model.base_model)
+            # Copy the remaining weights, so that the memory-mapped checkpoint can be freed.
+            for weight in self.model.parameters():
+                weight.data = weight.clone()
+        else:
+            accelerate(self.model, device, precision)
 
     def transcribe(self, samples: Waveform) -> str:
         """Windows end in pauses and last at most 10 s, so time and memory follow the length."""
@@ -60,14 +67,27 @@ class Recogniser:
             text = text.replace(special, " ")
         return text
 
-    @torch.no_grad()
-    def _accelerate(self, precision: Precision) -> None:
-        if self.device.type == "cpu":
-            speed_up_convolutions(self.model.base_model)
-        if precision == "int8":
-            balance(self.model, self._transcribe_window)
-        accelerate(self.model, self.device, precision)
-        gc.collect()  # A reference cycle holds the float32 weights.
+
+def _quantise(model: Any) -> None:
+    """int8 for the layers that bear it, and bfloat16 for the rest where the CPU has that.
+
+    A few channels of each feed-forward block are fifty times as large as the others. In the block's
+    output layer they take all of int8's range, which changes twice as many words.
+    """
+    position = model.encoder.pos_conv_embed
+    if parametrize.is_parametrized(position.conv):  # Or each call normalises its weights again.
+        parametrize.remove_parametrizations(position.conv, "weight")
+    rest = [model.feature_extractor, position]
+    for name, layer in list(model.encoder.named_modules()):
+        if name.endswith("output_dense"):
+            rest.append(layer)
+        elif isinstance(layer, nn.Linear):
+            model.encoder.set_submodule(name, Int8Linear(layer))
+    if torch.cpu.get_capabilities().get("avx512_bf16"):
+        for part in rest:
+            part.bfloat16()
+            part.register_forward_pre_hook(lambda _, inputs: inputs[0].bfloat16())
+            part.register_forward_hook(lambda _, inputs, output: output.float())
 
 
 @contextmanager

@@ -1,4 +1,3 @@
-import copy
 import json
 
 import numpy as np
@@ -9,8 +8,6 @@ import transformers
 from wellheard import Assessor
 from wellheard.audio.decoding import SAMPLE_RATE, decode
 from wellheard.errors import ModelError
-from wellheard.networks.balancing import balance
-from wellheard.networks.convolutions import speed_up_convolutions
 from wellheard.networks.recogniser import Recogniser
 from wellheard.text.words import read_text
 
@@ -59,17 +56,10 @@ def test_silence_has_no_transcript(recogniser, length):
     assert recogniser.transcribe(np.zeros(length, np.float32)) == ""
 
 
-@pytest.mark.parametrize("length", [400, 10_321, 30_000])
-@pytest.mark.parametrize("layout", [{}, {"feat_extract_norm": "layer", "conv_bias": True}])
-@torch.no_grad()
-def test_the_faster_model_is_the_same_function(layout, length):
-    torch.manual_seed(0)
-    published = transformers.Wav2Vec2ForCTC(transformers.Wav2Vec2Config(**TINY, **layout)).eval()
-    ours = copy.deepcopy(published)
-    speed_up_convolutions(ours.base_model)
-    balance(ours, lambda samples: ours(torch.tensor(samples)[None]))
-    waveform = torch.randn(1, length) + 0.3
-    torch.testing.assert_close(ours(waveform).logits, published(waveform).logits, atol=1e-3, rtol=0)
+def test_the_faster_number_formats_write_what_float32_writes(recogniser, clips):
+    exact = Recogniser(recogniser.name, CPU, "float32")
+    samples = decode(clips / "think.opus")
+    assert recogniser.transcribe(samples) == exact.transcribe(samples) != ""
 
 
 @pytest.mark.parametrize(
