@@ -6,15 +6,16 @@ from pathlib import Path
 
 import parselmouth
 import pytest
+from openpyxl import Workbook
 from rich.console import Console
 from typer.testing import CliRunner
 
 from tests.sample_reports import learner_report
-from wellheard.errors import TextError, WellheardError
+from wellheard.errors import TextError
 from wellheard.report import Report
-from wellheard_app.cli import app
-from wellheard_app.cli.manifest import Recording, read_manifest
-from wellheard_app.cli.terminal_report import render
+from wellheard_app.cli import app, main
+from wellheard_app.cli.score.manifest import Recording, read_manifest
+from wellheard_app.cli.score.terminal_report import render
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "cli.md").read_text(encoding="utf-8")
@@ -86,6 +87,7 @@ def test_an_unreadable_file_fails_the_run_but_does_not_stop_it(run):
         (["--manifest", "taken.wav", "--text", "Hi"], "leave out --text"),
         (["a.wav", "--listener"], "add --text"),
         (["--csv", "taken.wav", "a.wav"], "would overwrite"),
+        (["a.wav", "--csv", "t.csv", "--words-csv", "./t.csv"], "also uses"),
     ],
 )
 def test_a_mistaken_command_is_explained(arguments, cause, tmp_path, monkeypatch):
@@ -111,7 +113,7 @@ def test_a_manifest_saved_on_windows_reads_the_same(tmp_path):
     manifest = tmp_path / "m.jsonl"
     manifest.write_bytes("\r\n\r\n".join(map(json.dumps, lines)).encode("utf-8-sig"))
     assert read_manifest(manifest) == [
-        Recording("a.wav", tmp_path / "a.wav", "Hi"),
+        Recording("a.wav", tmp_path / "a.wav", "Hi", fields={"id": 7}),
         Recording("b.wav", Path("b.wav"), None),
     ]
 
@@ -121,9 +123,8 @@ def test_a_manifest_saved_on_windows_reads_the_same(tmp_path):
 )
 def test_a_bad_manifest_line_is_named(line, tmp_path):
     (tmp_path / "m.jsonl").write_bytes(b"\n" + line)
-    (error,) = read_manifest(tmp_path / "m.jsonl")
-    assert isinstance(error, WellheardError)
-    assert error.message.startswith("Line 2 ")
+    (recording,) = read_manifest(tmp_path / "m.jsonl")
+    assert recording.error.message.startswith("Line 2 ")
 
 
 def test_the_report_reads_without_colour():
@@ -140,3 +141,53 @@ def test_a_file_name_cannot_command_the_terminal():
     assert "\x1b" not in output
     assert "[red]" in output
     assert "[/bold]" in output
+
+
+def test_an_error_cannot_command_the_terminal(monkeypatch):
+    monkeypatch.setattr("sys.argv", ["wellheard", "score", "a.wav", "--text", "wind[W \x1b[31m]"])
+    with pytest.raises(SystemExit) as stopped:
+        main()
+    assert stopped.value.code.startswith('Error: " [31M"')
+
+
+@pytest.mark.parametrize("key", ["text", "Text", "transcript", "reference_text"])
+def test_the_text_is_found_under_its_usual_names(key, tmp_path):
+    (tmp_path / "m.jsonl").write_text(json.dumps({"Audio": "a.wav", key: "Hi"}))
+    (tmp_path / "m.csv").write_text(f"Our study\nFile;{key}\na.wav;Hi\n")
+    expected = [Recording("a.wav", Path("a.wav"), "Hi")]
+    assert read_manifest(tmp_path / "m.jsonl") == read_manifest(tmp_path / "m.csv") == expected
+
+
+def test_a_manifest_with_no_texts_says_so(run):
+    Path("m.jsonl").write_text('{"audio": "missing.wav", "txet": "Hi"}')
+    assert (
+        "free speech. If one of the other fields (txet)"
+        in run("score", "--manifest", "m.jsonl").stderr
+    )
+
+
+def read_csv(name):
+    with Path(name).open(encoding="utf-8-sig", newline="") as table:
+        return list(csv.DictReader(table))
+
+
+def test_a_workbooks_own_columns_reach_every_table(run):
+    long_name = "é" * 120 + ".opus"
+    Path(long_name).symlink_to(ROOT / "tests/clips/word.opus")
+    book = Workbook()
+    book.active.append(["speaker", "audio", "text", "score"])
+    book.active.append(["ana", long_name, "Wonderful", 7])
+    book.active.append(["bo", None, "Wonderful"])
+    book.save("m.xlsx")
+    tables = ["--csv", "r.csv", "--words-csv", "w.csv", "--phones-csv", "p.csv"]
+    run("score", "--manifest", "m.xlsx", *tables, "--textgrid", "grids")
+
+    recordings, (word,), phones = map(read_csv, ["r.csv", "w.csv", "p.csv"])
+    assert [(row["speaker"], row["message"]) for row in recordings] == [
+        ("ana", ""),
+        ("bo", "Row 3: The audio is missing."),
+    ]
+    assert (word["word"], word["speaker"], word["manifest_score"]) == ("Wonderful", "ana", "7")
+    assert " ".join(row["phone"] for row in phones) == word["phones"]
+    assert word["phones"].startswith("W AH N D")
+    assert len(list(Path("grids").iterdir())) == 1

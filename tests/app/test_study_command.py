@@ -9,7 +9,8 @@ from typer.testing import CliRunner
 
 from tests.sample_reports import sample_report
 from wellheard.errors import WellheardError
-from wellheard_app.cli import app, study_run
+from wellheard_app.cli import app
+from wellheard_app.cli.study import run as study_run
 
 ANNOTATIONS = """speaker,first_language,utterance,canonical,perceived
 ana,Spanish,one,th ih ng k sp th ih n,t iy ng k sp t iy n
@@ -63,6 +64,18 @@ def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
     (tmp_path / "b.csv").write_text(saved + ";;;;\n", newline="\r\n")
     clean = write(tmp_path / "a.csv", ANNOTATIONS)
     assert study("--annotations", "b.csv") == study("--annotations", clean)
+
+
+def test_the_usual_headings_are_understood(tmp_path):
+    headed = ANNOTATIONS.replace("speaker,first_language", "Participant,L1")
+    result = study("--annotations", write(tmp_path / "a.csv", headed))
+    assert list(result["weakest"]) == ["Mandarin", "Spanish"]
+
+
+def test_the_summary_has_every_group_and_no_control_character(tmp_path):
+    write(tmp_path / "a.csv", ANNOTATIONS + "dee,Th\x1b[31m\x00ai,one,th,th\n")
+    printed = run("--annotations", "a.csv").stdout
+    assert re.search(r"Th \[31m ai +│ none stands", printed)
 
 
 def test_a_speaker_typed_in_two_ways_is_one_speaker(tmp_path):

@@ -1,18 +1,18 @@
-import csv
-import io
-
 import parselmouth
 import pytest
+import tgt
 from parselmouth.praat import call
+from praatio.textgrid import openTextgrid
 
 from tests.sample_reports import learner_report, sample_report
-from wellheard.exports import table_row, to_csv, to_textgrid
+from wellheard.exports import TABLES
+from wellheard.exports.textgrid import write_textgrid
 from wellheard.report import Report
 
 
 def read_back(report, folder):
     path = folder / "report.TextGrid"
-    path.write_text(to_textgrid(report), encoding="utf-8")
+    write_textgrid(report, path)
     return parselmouth.read(str(path))
 
 
@@ -49,12 +49,35 @@ def test_quotes_and_overlaps_leave_a_tier_whole(tmp_path):
     assert intervals(grid, 1)[-1] == ('a "café"', first.end_s, report.duration_s)
 
 
-def test_the_table_has_a_row_for_each_report_and_no_formula():
-    report, refused = learner_report(), Report.unscorable("no_speech", "Nothing was heard.")
-    data = to_csv([table_row("=cmd.wav", report), table_row("quiet.wav", refused)])
-    scored, silent = csv.DictReader(io.StringIO(data.decode("utf-8-sig")))
-    assert scored["audio"] == "'=cmd.wav"
-    assert float(scored["comprehensibility"]) == report.comprehensibility.score
-    assert (scored["fluency_score"], scored["fluency"]) == ("80", "70.0")
+@pytest.mark.parametrize("report", [learner_report(), sample_report("café")])
+def test_praatio_and_tgt_read_it_too(report, tmp_path):
+    read_back(report, tmp_path)
+    path = str(tmp_path / "report.TextGrid")
+    spoken = [word.text for word in report.words if word.start_s]
+    assert [entry.label for entry in openTextgrid(path, False).getTier("words")] == spoken
+    assert [entry.text for entry in tgt.read_textgrid(path).get_tier_by_name("words")] == spoken
+
+
+def rows(name, report):
+    table = TABLES[name]
+    return [dict(zip(table.columns, row, strict=True)) for row in table.rows(report)]
+
+
+def test_a_recording_has_one_row_whether_or_not_it_was_scored():
+    report = learner_report()
+    (scored,) = rows("recordings", report)
+    assert scored["comprehensibility"] == report.comprehensibility.score
+    assert (scored["fluency_score"], scored["fluency"]) == (80, 70)
     assert (scored["mispronounced"], scored["omitted"]) == ("think really bugs", "old")
-    assert (silent["reason"], silent["comprehensibility"]) == ("no_speech", "")
+    (silent,) = rows("recordings", Report.unscorable("no_speech", "Nothing was heard."))
+    assert (silent["reason"], silent["comprehensibility"]) == ("no_speech", None)
+
+
+def test_each_word_and_each_phone_has_a_row():
+    report = learner_report()
+    words, phones = rows("words", report), rows("phones", report)
+    assert [row["word"] for row in words] == [word.text for word in report.words]
+    assert (words[1]["ipa"], words[1]["duration_s"], words[-1]["stress_heard"]) == ("θɪŋk", 0.32, 2)
+    assert len(phones) == sum(len(word.phones) for word in report.words)
+    wanted = {"word_number": 2, "phone_number": 1, "phone": "TH", "heard": "S", "duration_s": 0.08}
+    assert wanted.items() <= phones[1].items()

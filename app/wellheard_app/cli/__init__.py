@@ -6,7 +6,8 @@ import sys
 import typer
 
 from wellheard.errors import WellheardError
-from wellheard_app.cli import keys, migrate, score, serve, study, train, worker
+from wellheard_app.cli import fit, keys, migrate, score, serve, study, train, worker
+from wellheard_app.cli.terminal import printable
 
 app = typer.Typer(
     help="Tells a learner of English how easy they are to understand, and what to work on.",
@@ -16,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(score.score)
 app.command()(study.study)
+app.command()(fit.fit)
 app.command()(train.train)
 app.command()(train.evaluate)
 app.command()(serve.serve)
@@ -30,4 +32,4 @@ def main() -> None:
     try:
         app()
     except WellheardError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit("\n".join(map(printable, f"Error: {error}".split("\n"))))

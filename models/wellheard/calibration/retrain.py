@@ -73,7 +73,7 @@ def retrain(
     method: Method = "shrinkage",
 ) -> Retrained:
     """The default supplies any measure that the current model lacks."""
-    _require_enough(recordings)
+    require_enough([recording.learner for recording in recordings])
     start = with_measures_of(current.regression, default)
     rated = RatedSet.of(recordings, start)
     offsets = rater_offsets(rated, start, rated.regular_raters)
@@ -97,15 +97,15 @@ def fold_of(learner: str) -> int:
     return zlib.crc32(learner.encode()) % FOLDS
 
 
-def _require_enough(recordings: Sequence[RatedRecording]) -> None:
-    learners = len({recording.learner for recording in recordings})
-    if len(recordings) >= MIN_RECORDINGS and learners >= MIN_LEARNERS:
+def require_enough(learner_of_recording: Sequence[str]) -> None:
+    recordings, learners = len(learner_of_recording), len(set(learner_of_recording))
+    if recordings >= MIN_RECORDINGS and learners >= MIN_LEARNERS:
         return
-    more = max(MIN_RECORDINGS - len(recordings), MIN_LEARNERS - learners)
+    more = max(MIN_RECORDINGS - recordings, MIN_LEARNERS - learners)
     raise ModelError(
         "too_few_ratings",
         f"Retraining needs at least {MIN_RECORDINGS} rated recordings from {MIN_LEARNERS} "
-        f"learners, and has {len(recordings)} from {learners}. Rate at least {more} more"
+        f"learners, and has {recordings} from {learners}. Rate at least {more} more"
         + (", from other learners." if learners < MIN_LEARNERS else "."),
     )
 

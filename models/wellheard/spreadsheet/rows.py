@@ -58,6 +58,11 @@ class Row:
             )
         return re.sub(r"[\t\r\n]+", " ", text)
 
+    def filled_name(self, column: str) -> str:
+        if not (name := self.name(column)):
+            raise RowError(self.line, f"The {column} is missing.")
+        return name
+
     def number(self, column: str) -> float:
         """A comma is a decimal comma: no number that Wellheard reads has thousands."""
         text = unicodedata.normalize("NFKC", self[column]).replace("−", "-")

@@ -23,9 +23,11 @@ def read_recordings(file: Path, data: StudyData) -> list[Recording]:
     columns = ("path", "speaker", "text"), ("first_language", "utterance", "heard")
     recordings = []
     for row in read_table(file.read_bytes(), *columns):
-        path = file.parent / _filled(row, "path").replace("\\", "/")
+        path = file.parent / row.filled_name("path").replace("\\", "/")
         speaker, utterance = _speaker(row, data), row["utterance"] or path.stem
-        recordings.append(Recording(path, speaker, utterance, _filled(row, "text"), row["heard"]))
+        recordings.append(
+            Recording(path, speaker, utterance, row.filled_name("text"), row["heard"])
+        )
     return recordings
 
 
@@ -48,9 +50,7 @@ def read_prompts(file: Path) -> list[str]:
 
 
 def _speaker(row: Row, data: StudyData) -> str:
-    if not (name := row.name("speaker")):
-        raise RowError(row.line, "The speaker is missing.")
-    speaker = data.first_spelling("speaker", name)
+    speaker = data.first_spelling("speaker", row.filled_name("speaker"))
     language = row.name("first_language")
     if language and not data.set_first_language(speaker, language):
         raise RowError(
@@ -59,9 +59,3 @@ def _speaker(row: Row, data: StudyData) -> str:
             f"but {data.group_of(speaker)} elsewhere.",
         )
     return speaker
-
-
-def _filled(row: Row, column: str) -> str:
-    if not row[column]:
-        raise RowError(row.line, f"The {column} is missing.")
-    return row[column]

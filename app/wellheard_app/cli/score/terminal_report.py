@@ -10,9 +10,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from wellheard.exports import describe_fault
+from wellheard.exports.textgrid import describe_fault
 from wellheard.measures.catalogue import MEASURES
 from wellheard.report import Comprehensibility, Report, Word
+from wellheard_app.cli.terminal import printable
 
 WORD_MARKS: dict[str | None, tuple[str, str]] = {
     None: ("{}", "green"),
@@ -25,7 +26,7 @@ MAX_FAULTS = 12
 
 
 def render(audio: str, report: Report) -> Group:
-    title = Text(_printable(audio), "bold")
+    title = Text(printable(audio), "bold")
     if report.duration_s:
         title.append(f"  {report.duration_s:.1f} s", "not bold dim")
     return Group(title, *(Padding(part, (0, 0, 1, 2), expand=False) for part in _parts(report)))
@@ -33,7 +34,7 @@ def render(audio: str, report: Report) -> Group:
 
 def _parts(report: Report) -> Iterator[RenderableType]:
     if report.status == "unscorable":
-        message = _printable(report.message or "")
+        message = printable(report.message or "")
         yield Text.assemble((f"Not scored ({report.reason}). ", "yellow"), message)
         return
     yield _headline(report)
@@ -44,11 +45,11 @@ def _parts(report: Report) -> Iterator[RenderableType]:
         yield _contributions(report.comprehensibility)
     if listener := report.listener:
         heading = f"A machine listener heard ({listener.word_error_rate:.0f}% word errors)"
-        yield Text.assemble((heading, "bold"), "\n", _printable(listener.transcript))
+        yield Text.assemble((heading, "bold"), "\n", printable(listener.transcript))
     if report.advice:
         steps = Table.grid(padding=(0, 1))
         for number, advice in enumerate(report.advice, start=1):
-            steps.add_row(f"{number}.", Text(_printable(advice.message)))
+            steps.add_row(f"{number}.", Text(printable(advice.message)))
         yield Group(Text("What to work on", "bold"), steps)
 
 
@@ -70,7 +71,7 @@ def _headline(report: Report) -> Text:
 def _words(words: list[Word]) -> Text:
     def marked(text: str, error: str | None) -> Text:
         pattern, style = WORD_MARKS[error]
-        return Text(pattern.format(_printable(text)), style)
+        return Text(pattern.format(printable(text)), style)
 
     line = Text(" ").join(marked(word.text or "…", word.error) for word in words)
     errors: set[str | None] = {word.error for word in words}
@@ -95,7 +96,7 @@ def _fault_table(words: list[Word]) -> RenderableType:
     table.add_column("What was heard")
     worst = sorted(words, key=lambda word: word.score)[:MAX_FAULTS]
     for word in sorted(worst, key=lambda word: word.start_s or 0):
-        name, faults = Text(_printable(word.text)), Text(", ".join(_faults(word)))
+        name, faults = Text(printable(word.text)), Text(", ".join(_faults(word)))
         table.add_row(name, f"{word.start_s:.1f} s", str(word.score), faults)
     if others := len(words) - len(worst):
         return Group(table, Text(f"and {others} more, which --json lists", "dim"))
@@ -130,8 +131,3 @@ def _bar(share: float) -> Text:
 
 def _number(value: float) -> str:
     return f"{value:.0f}" if abs(value) >= 10 else f"{value:.2f}"
-
-
-def _printable(text: str) -> str:
-    """A control character in a file's name or a text could otherwise command the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -8,25 +8,25 @@ import typer
 DEFAULT_FOLDER = Path("wellheard-study")
 
 
-def _csv(description: str) -> Any:
-    return typer.Option(help=description, exists=True, dir_okay=False, metavar="CSV")
+def _table(description: str) -> Any:
+    return typer.Option(help=description, exists=True, dir_okay=False, metavar="TABLE")
 
 
 def study(
     recordings: Annotated[
-        Path | None, _csv("Columns: path, speaker, text; first_language, utterance, heard.")
+        Path | None, _table("Columns: path, speaker, text; first_language, utterance, heard.")
     ] = None,
     annotations: Annotated[
-        Path | None, _csv("Columns: speaker, canonical, perceived; first_language, utterance.")
+        Path | None, _table("Columns: speaker, canonical, perceived; first_language, utterance.")
     ] = None,
     l2arctic: Annotated[
         Path | None,
         typer.Option(help="The L2-ARCTIC corpus, unzipped.", exists=True, file_okay=False),
     ] = None,
     prompts: Annotated[
-        Path | None, _csv("Texts to suggest from, in a column `text`. Default: those recorded.")
+        Path | None, _table("Texts to suggest from, in a column `text`. Default: those recorded.")
     ] = None,
-    costs: Annotated[Path | None, _csv("Alignment costs, in place of Wellheard's own.")] = None,
+    costs: Annotated[Path | None, _table("Alignment costs, in place of Wellheard's own.")] = None,
     model: Annotated[
         str | None, typer.Option(help="The recogniser: a Hugging Face CTC model, or a folder.")
     ] = None,
@@ -58,7 +58,7 @@ def study(
     if l2arctic and annotations:
         raise typer.BadParameter("L2-ARCTIC has its own annotations, so leave out --annotations.")
 
-    from wellheard_app.cli.study_run import StudyRun
+    from wellheard_app.cli.study.run import StudyRun
 
     run = StudyRun(out or (None if as_json else DEFAULT_FOLDER))
     run.read(l2arctic, recordings, annotations, prompts, costs)

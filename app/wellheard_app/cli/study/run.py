@@ -1,12 +1,9 @@
 """The three steps of `wellheard study`: read the files, listen to the recordings, conclude."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import typer
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
@@ -18,17 +15,17 @@ from wellheard.study.observations import StudyData
 from wellheard.study.page import SOURCE_NAMES, render_page
 from wellheard.study.results import Study
 from wellheard.study.tables import study_tables, transcripts_table
+from wellheard_app.cli.terminal import messages, naming, printable, with_progress
 from wellheard_app.inference import load_assessor, load_recogniser
 from wellheard_app.settings import load_settings
 
 NOTES_SHOWN = 10
-LINES_OF_PROGRESS = 10
 
 
 class StudyRun:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
-        self._messages = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
+        self._messages = messages()
         self._data = StudyData()
         self._recordings: list[inputs.Recording] = []
         self._prompts: list[str] = []
@@ -44,20 +41,20 @@ class StudyRun:
         costs: Path | None,
     ) -> None:
         if l2arctic:
-            with _naming(l2arctic):
+            with naming(l2arctic):
                 self._recordings, self._prompts = read_corpus(l2arctic, self._data)
         if recordings:
-            with _naming(recordings):
+            with naming(recordings):
                 self._recordings = inputs.read_recordings(recordings, self._data)
             self._prompts += [recording.text for recording in self._recordings]
         if annotations:
-            with _naming(annotations):
+            with naming(annotations):
                 inputs.read_annotations(annotations, self._data)
         if prompts:
-            with _naming(prompts):
+            with naming(prompts):
                 self._prompts = inputs.read_prompts(prompts)
         if costs:
-            with _naming(costs):
+            with naming(costs):
                 self._costs = read_costs(costs.read_bytes())
 
     def listen(self, model: str | None, *, exact: bool, listener_only: bool) -> None:
@@ -84,7 +81,7 @@ class StudyRun:
         )
         heard = machines.recognise(self._recordings, self._data)
         try:
-            for place in self._with_progress(len(self._recordings)):
+            for place in with_progress(len(self._recordings), "Listening", "Listened to"):
                 self._recordings[place] = next(heard)
         finally:
             # Even after Ctrl-C, so that the work so far need not be done again.
@@ -108,47 +105,26 @@ class StudyRun:
                 seed=seed,
             )
         for note in study.notes[:NOTES_SHOWN]:
-            self._messages.print(note)
+            self._messages.print(printable(note))
         if len(study.notes) > NOTES_SHOWN:
             self._messages.print(f"The results have {len(study.notes) - NOTES_SHOWN} more notes.")
         document = study.model_dump_json().encode()
         if self._folder:
             page = render_page(study).encode()
             self._write({**study_tables(study), "study.json": document, "study.html": page})
-            self._messages.print(f"Open {self._folder / 'study.html'}; the tables are beside it.")
+            path = printable(str(self._folder / "study.html"))
+            self._messages.print(f"Open {path}; the tables are beside it.")
         if as_json:
             typer.echo(document)
         else:
             _print_summary(study)
 
-    def _with_progress(self, total: int) -> Iterator[int]:
-        """A bar on a terminal, and a few lines in a log."""
-        if self._messages.is_terminal:
-            columns = *Progress.get_default_columns(), MofNCompleteColumn()
-            with Progress(*columns, console=self._messages, transient=True) as progress:
-                yield from progress.track(range(total), description="Listening")
-            return
-        for place in range(total):
-            yield place
-            if (total - place - 1) % max(1, total // LINES_OF_PROGRESS) == 0:
-                self._messages.print(f"Listened to {place + 1} of {total} recordings.")
-
     def _write(self, files: dict[str, bytes]) -> None:
         if self._folder:
-            with _naming(self._folder):
+            with naming(self._folder):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 for name, content in files.items():
                     (self._folder / name).write_bytes(content)
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except WellheardError as error:
-        raise WellheardError(error.code, f"{path}: {error}") from None
-    except OSError as error:
-        raise WellheardError("file_error", f"{error.filename or path}: {error.strerror}.") from None
 
 
 def _print_summary(study: Study) -> None:
@@ -158,7 +134,9 @@ def _print_summary(study: Study) -> None:
     table = Table("Group", "Sound", *names, title=title)
     rates = {(row.group, row.phone, row.source): row for row in study.phones}
     for group, phones in study.weakest.items():
-        name = group.encode(console.encoding, "replace").decode(console.encoding)
+        name = printable(group).encode(console.encoding, "replace").decode(console.encoding)
+        if not phones:
+            table.add_row(Text(name), "none stands out")
         for place, phone in enumerate(phones[:3]):
             cells = [
                 f"{rate.recognition_rate:5.1f}% of {rate.count:<4} {rate.substitute or ''}"
