@@ -19,11 +19,12 @@ from pathlib import Path
 
 from sqlalchemy import text
 
+from tests.app.school import reports_weakest_first, saying_s_for_th
 from tests.app.servers import Deployment, Postgres, Redis
-from tests.app.teaching.school import reports_weakest_first, saying_s_for_th
 from wellheard.confusions.counts import tally_report
 from wellheard.scoring.regression import default_regression
-from wellheard_app.store import Store, models
+from wellheard_app.calibration.models import activate, save_model
+from wellheard_app.platform.store import Store
 
 CLASS_SIZE = 30
 ASSESSMENTS_PER_CLASS = 1000
@@ -71,7 +72,7 @@ def seed(store: Store, size: int) -> int:
         for statement in [*SEED.split(";"), "VACUUM ANALYZE", "CHECKPOINT"]:
             connection.execute(text(statement), values)
     with store.transaction() as session:
-        models.activate(session, models.save_model(session, default_regression(), [], {}))
+        activate(session, save_model(session, default_regression(), [], {}))
     return classes
 
 

@@ -18,8 +18,8 @@ from rich.console import Console
 from rich.progress import track
 
 from tests.app.in_process import Service
-from tests.app.teaching.school import add_rated
-from tests.app.teaching.school import retrain as run_job
+from tests.app.school import add_rated
+from tests.app.school import retrain as run_job
 from wellheard.calibration.batch import Candidate, choose_batch
 from wellheard.calibration.evaluation import evaluate
 from wellheard.calibration.ratings import RatedRecording, RatedSet

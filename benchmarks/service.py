@@ -23,7 +23,7 @@ from tests.app.in_process import upload
 from tests.app.servers import Deployment, Postgres, Process, Redis, eventually
 from wellheard.audio.decoding import SAMPLE_RATE, decode
 from wellheard.pipeline.assessor import Assessor, Request
-from wellheard_app.store.tables import Ticket
+from wellheard_app.tables import Ticket
 
 CLIPS = Path(__file__).parents[1] / "tests" / "clips"
 SENTENCES = ["sentence", "kitchen", "station", "library", "british-car", "british-dance"]

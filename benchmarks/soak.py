@@ -24,7 +24,7 @@ from sqlalchemy import func, select
 
 from tests.app.in_process import upload
 from tests.app.servers import Deployment, Postgres, Process, Redis, eventually
-from wellheard_app.store.tables import Assessment, LooseAudio
+from wellheard_app.tables import Assessment, LooseAudio
 
 CLIP = Path(__file__).parents[1] / "tests" / "clips" / "word.opus"
 CLIENTS = 8

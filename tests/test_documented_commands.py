@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.app.core.examples import ROOT, run
+from tests.app.examples import ROOT, run
 from tests.app.servers import require
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/*.md")]

@@ -1,4 +1,4 @@
-"""Run by Alembic, on the connection and inside the lock that `store.database.migrate` holds."""
+"""Run by Alembic, on the connection and inside the lock that `platform.database.migrate` holds."""
 
 from alembic import context
 

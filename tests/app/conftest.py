@@ -4,8 +4,8 @@ import pytest
 
 from tests.app.in_process import Service
 from tests.app.servers import Deployment, Postgres, Redis, free_port, require
-from wellheard_app.store.database import connect, migrate
-from wellheard_app.store.tables import ChangeCounter, Table
+from wellheard_app.platform.database import connect, migrate
+from wellheard_app.tables import ChangeCounter, Table
 
 
 @pytest.fixture(scope="session")
@@ -71,3 +71,11 @@ def live(tmp_path_factory):
     other_origin = f"http://127.0.0.1:{free_port()}"
     with Deployment(tmp_path_factory.mktemp("live"), cors_origins=other_origin) as deployment:
         yield deployment.until_up()
+
+
+@pytest.fixture
+def teacher(service):
+    """Ms Lee, who teaches 7b."""
+    client = service.as_role("teacher", "ms-lee")
+    client.post("/v1/classes", json={"id": "7b", "name": "Year 7"})
+    return client

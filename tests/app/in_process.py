@@ -3,6 +3,7 @@
 import io
 import wave
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import numpy as np
 from fastapi.testclient import TestClient
@@ -10,10 +11,12 @@ from sqlalchemy import select
 
 from tests.app.servers import Site
 from wellheard import Report
-from wellheard_app.api.app import create_app
-from wellheard_app.settings import Settings
-from wellheard_app.store import assessments, open_store
-from wellheard_app.store.tables import Ticket
+from wellheard_app.assessments.results import finish
+from wellheard_app.assessments.waiting import WaitingRoom
+from wellheard_app.platform.settings import Settings
+from wellheard_app.platform.store import open_store
+from wellheard_app.server.api import create_app
+from wellheard_app.tables import Ticket
 from wellheard_workers.worker import Worker
 
 SCORED = Report(status="scored", duration_s=0.2, transcript="I think so")
@@ -46,7 +49,8 @@ class Service(Site, ExitStack):
         super().__init__()
         self.store = open_store(Settings(**settings))
         self.callback(self.store.close)
-        self.app = create_app(self.store)
+        no_broker = SimpleNamespace(ring=lambda: None, is_connected=lambda: True)
+        self.app = create_app(self.store, no_broker, WaitingRoom(self.store))
         self.anonymous = self.enter_context(TestClient(self.app))
         self.admin = self.client(self.new_key("admin"))
 
@@ -61,7 +65,7 @@ class Service(Site, ExitStack):
 
     def work(self, assessor):
         """Does all that is queued, as a worker would."""
-        worker = Worker("test", self.store, assessor, wake=lambda: None)
+        worker = Worker("test", self.store, assessor)
         while worker.serve_once():
             pass
 
@@ -69,7 +73,7 @@ class Service(Site, ExitStack):
         """Gives a queued assessment this report or error, with no model run."""
         with self.store.transaction() as session:
             ticket = session.scalars(select(Ticket).filter_by(assessment_id=assessment_id)).one()
-            assessments.finish(session, ticket, outcome)
+            finish(session, ticket, outcome)
 
     def add(self, report, client=None, audio=None, **fields):
         """Uploads a recording, gives it this report, and returns its id."""

@@ -19,9 +19,9 @@ import psycopg
 import pytest
 import redis
 
-from wellheard_app.settings import Settings
-from wellheard_app.store import open_store
-from wellheard_app.store.keys import create_key
+from wellheard_app.accounts.keys import create_key
+from wellheard_app.platform.settings import Settings
+from wellheard_app.platform.store import open_store
 
 # Long, so that a busy machine fails nothing. A passing test never waits it out.
 PATIENCE_S = 180
@@ -173,7 +173,7 @@ class Site:
     """What a test can do with any running service's `store`."""
 
     def new_key(self, role, teacher=None):
-        with self.store.transaction() as session:
+        with self.store.session() as session:
             return create_key(session, role, teacher_id=teacher)[1]
 
     def stored_audio(self):

@@ -9,7 +9,7 @@ from tests.app.servers import PATIENCE_S, require
 from tests.dashboard.actions import SPOKEN_CLIP
 from tests.dashboard.school import School
 from wellheard.audio.decoding import SAMPLE_RATE, decode
-from wellheard_app.api.gate import COOKIE
+from wellheard_app.http.gate import COOKIE
 
 
 @pytest.fixture(scope="package")

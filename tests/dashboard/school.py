@@ -4,21 +4,21 @@ import io
 from urllib.parse import quote
 
 from tests.app.in_process import tone
+from tests.app.school import report_of, reports_weakest_first
 from tests.app.servers import Deployment
-from tests.app.teaching.school import report_of, reports_weakest_first
 from tests.sample_reports import learner_report
-from wellheard_app.store.changes import mark_learner, next_change
-from wellheard_app.store.keys import bearer_principal
-from wellheard_app.store.sign_ins import start_sign_in
-from wellheard_app.store.sounds import save_report_counts
-from wellheard_app.store.tables import Assessment, new_id, now
+from wellheard_app.access.credentials import caller_with_key
+from wellheard_app.accounts.sign_ins import start_sign_in
+from wellheard_app.assessments.results import save_report_counts
+from wellheard_app.platform.changes import mark_learner, next_change
+from wellheard_app.tables import Assessment, new_id, now
 
 
 class School(Deployment):
     def cookie(self):
         """An admin's sign-in, made directly because the route allows only thirty a minute."""
-        with self.store.transaction() as session:
-            return start_sign_in(session, bearer_principal(session, self.admin_key))
+        with self.store.session() as session:
+            return start_sign_in(session, caller_with_key(session, self.admin_key))
 
     def add_class(self, class_id, learners, name=None):
         """`learners` maps ids to names."""

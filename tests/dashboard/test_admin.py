@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.app.teaching.school import reports_weakest_first
+from tests.app.school import reports_weakest_first
 from tests.dashboard.actions import answer, button, card, choose_csv, link, title, visit
 from wellheard.scoring.regression import default_regression
 

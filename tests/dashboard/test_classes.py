@@ -2,10 +2,10 @@ from datetime import timedelta
 
 from playwright.sync_api import expect
 
-from tests.app.teaching.school import reports_weakest_first, saying_s_for_th
+from tests.app.school import reports_weakest_first, saying_s_for_th
 from tests.dashboard.actions import answer, button, card, choose_csv, link, title, visit
 from tests.sample_reports import sample_report
-from wellheard_app.store.tables import now
+from wellheard_app.tables import now
 
 WEAK, *_, MIDDLING, STRONG = reports_weakest_first(30)[::9]
 HURRY_TIMERS = "const wait = setTimeout; setTimeout = (then, ms) => wait(then, ms / 20)"

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.teaching.school import reports_weakest_first
+from tests.app.school import reports_weakest_first
 from tests.dashboard.actions import (
     SPOKEN_TEXT,
     answer,

@@ -8,7 +8,7 @@ from tests.dashboard.school import faulty_report
 from tests.sample_reports import sample_report
 from wellheard.measures.catalogue import MEASURES
 from wellheard.report import Report
-from wellheard_app.store.tables import Assessment
+from wellheard_app.tables import Assessment
 
 WATCH_PLAYING = """audio => {
     audio.addEventListener("seeking", () => (audio.dataset.from = audio.currentTime));

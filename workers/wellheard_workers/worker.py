@@ -3,22 +3,22 @@
 import copy
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from wellheard_app.store import Store, health, queue
-from wellheard_app.store.tables import Ticket
-from wellheard_workers.runner import log_fields, run
+from wellheard_app.platform.inference import load_assessor
+from wellheard_app.platform.settings import Settings
+from wellheard_app.platform.store import Store
+from wellheard_app.queue.tickets import claim, has_work, is_long, renew
+from wellheard_app.queue.workers import record_heartbeat, remove_heartbeat, worker_name
+from wellheard_app.tables import Ticket
+from wellheard_workers.runner import Runner, log_fields
 
 if TYPE_CHECKING:
     from wellheard import Assessor
-
-# After this long a task ends and a new one is sent, which lets Celery stop between the two.
-SHIFT_SECONDS = 1.0
 SIDE_LANE_POLL_SECONDS = 0.1
 STALLED_SECONDS = 3.0
 MAX_BEAT_SECONDS = 2.0
@@ -27,50 +27,54 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
+    """`wake` asks the broker for a task, and `finished` is given each finished recording's id."""
+
     def __init__(
-        self, name: str, store: Store, assessor: Assessor, wake: Callable[[], None]
+        self,
+        name: str,
+        store: Store,
+        assessor: Assessor,
+        wake: Callable[[], None] | None = None,
+        finished: Callable[[str], None] | None = None,
     ) -> None:
         self._name = name
         self._store = store
         self._assessor = assessor
-        self._wake = wake
+        self._wake, self._finished = wake, finished
         self._lease_s = store.settings.lease_s
         self._in_hand: set[Ticket] = set()
         self._stopping = threading.Event()
-        self._heart = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
+        self._heartbeat = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
 
     def start(self) -> None:
-        self._heart.start()
+        self._heartbeat.start()
         # A worker that was given no URL makes a database of its own, and waits there in vain.
         log.info("Ready to score", extra={"database": self._store.engine.url.database})
 
     def stop(self) -> None:
         self._stopping.set()
-        self._heart.join(timeout=5)
+        self._heartbeat.join(timeout=5)
         with suppress(SQLAlchemyError), self._store.transaction() as session:
-            health.sign_off(session, self._name)
-
-    def work(self) -> None:
-        """Serves the queue until it is empty or the shift is over."""
-        shift_ends = time.monotonic() + SHIFT_SECONDS
-        while self.serve_once():
-            if time.monotonic() > shift_ends:
-                self._wake()
-                return
+            remove_heartbeat(session, self._name)
 
     def serve_once(self) -> bool:
         """Runs the next batch, and says whether there was one."""
-        with self._claimed(short_only=False) as tickets:
-            if tickets:
-                with self._side_lane(after_s=0 if queue.is_long(tickets[0]) else STALLED_SECONDS):
-                    run(self._store, self._assessor, tickets)
-            return bool(tickets)
+        try:
+            with self._claimed(short_only=False) as tickets:
+                if tickets:
+                    with self._side_lane(0 if is_long(tickets[0]) else STALLED_SECONDS):
+                        Runner(self._store, self._assessor, self._finished).run(tickets)
+                return bool(tickets)
+        except Exception:
+            log.exception("Could not serve the queue")
+            self._stopping.wait(1)
+            return False
 
     @contextmanager
     def _claimed(self, *, short_only: bool) -> Iterator[list[Ticket]]:
         most = self._assessor.batch_size
         with self._store.transaction() as session:
-            tickets = queue.claim(session, self._name, most, self._lease_s, short_only=short_only)
+            tickets = claim(session, self._name, most, self._lease_s, short_only=short_only)
         for ticket in tickets:
             log.debug("Claimed", extra=log_fields(ticket))
         self._in_hand.update(tickets)
@@ -94,7 +98,7 @@ class Worker:
                 with suppress(SQLAlchemyError), self._claimed(short_only=True) as tickets:
                     if tickets:
                         # The copy shares the models, and has stage timings of its own.
-                        run(self._store, copy.copy(self._assessor), tickets)
+                        Runner(self._store, copy.copy(self._assessor), self._finished).run(tickets)
                         pause = 0
 
         lane = threading.Thread(target=serve, name="side lane")
@@ -109,11 +113,11 @@ class Worker:
         while True:
             try:
                 with self._store.transaction() as session:
-                    health.beat(session, self._name, self._lease_s)
+                    record_heartbeat(session, self._name, self._lease_s)
                 # One at a time: holding several rows could deadlock with a learner's deletion.
                 for ticket in self._in_hand.copy():
                     with self._store.transaction() as session:
-                        queue.renew(session, ticket, self._lease_s)
+                        renew(session, ticket, self._lease_s)
                 self._sweep()
             except SQLAlchemyError as error:
                 log.warning("Cannot reach the database", extra={"error": type(error).__name__})
@@ -122,7 +126,19 @@ class Worker:
 
     def _sweep(self) -> None:
         """Resends the message for work whose own was lost, or whose worker died."""
-        with self._store.session() as session:
-            unclaimed = queue.has_work(session)
-        if unclaimed and not self._in_hand:
+        if self._wake and not self._in_hand and self._store.read(has_work):
             self._wake()
+
+
+def start_worker(
+    settings: Settings,
+    pid: int,
+    wake: Callable[[], None] | None = None,
+    finished: Callable[[str], None] | None = None,
+) -> Worker:
+    log.info("Loading the models")
+    assessor = load_assessor(settings)
+    assessor.warm_up()
+    worker = Worker(worker_name(pid), Store(settings), assessor, wake, finished)
+    worker.start()
+    return worker

@@ -19,9 +19,9 @@ def create(
     teacher: Annotated[str | None, typer.Option(help="The teacher whose key it is.")] = None,
 ) -> None:
     """Print a new key. Only its hash is stored."""
-    from wellheard_app.store.keys import create_key
+    from wellheard_app.accounts.keys import create_key
 
-    with _transaction() as session:
+    with _session() as session:
         _, secret = create_key(session, role, name, teacher)
     print(secret)
 
@@ -29,9 +29,9 @@ def create(
 @keys.command("list")
 def list_all() -> None:
     """List every key's id, role and state."""
-    from wellheard_app.store.keys import list_keys
+    from wellheard_app.accounts.keys import list_keys
 
-    with _transaction() as session:
+    with _session() as session:
         for key in list_keys(session):
             state = "revoked" if key.revoked_at else "live"
             holder = key.name or key.teacher_id or ""
@@ -41,9 +41,9 @@ def list_all() -> None:
 @keys.command()
 def rotate(key_id: KeyId) -> None:
     """Print a new secret for a key, which still sees what it submitted."""
-    from wellheard_app.store.keys import rotate_key
+    from wellheard_app.accounts.keys import rotate_key
 
-    with _transaction() as session:
+    with _session() as session:
         _, secret = rotate_key(session, key_id)
     print(secret)
 
@@ -51,16 +51,16 @@ def rotate(key_id: KeyId) -> None:
 @keys.command()
 def revoke(key_id: KeyId) -> None:
     """Stop a key from working, and with it the tokens and sign-ins that it made."""
-    from wellheard_app.store.keys import revoke_key
+    from wellheard_app.accounts.keys import revoke_key
 
-    with _transaction() as session:
+    with _session() as session:
         revoke_key(session, key_id)
 
 
 @contextmanager
-def _transaction() -> Iterator[Session]:
-    from wellheard_app.settings import load_settings
-    from wellheard_app.store import open_store
+def _session() -> Iterator[Session]:
+    from wellheard_app.platform.settings import load_settings
+    from wellheard_app.platform.store import open_store
 
-    with open_store(load_settings()).transaction() as session:
+    with open_store(load_settings()).session() as session:
         yield session

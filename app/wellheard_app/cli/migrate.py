@@ -1,6 +1,6 @@
 def migrate() -> None:
     """Bring the database's tables up to date, as `serve` also does."""
-    from wellheard_app.settings import load_settings
-    from wellheard_app.store import open_store
+    from wellheard_app.platform.settings import load_settings
+    from wellheard_app.platform.store import open_store
 
     open_store(load_settings())

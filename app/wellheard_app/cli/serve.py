@@ -11,9 +11,9 @@ def serve(
     ] = True,
 ) -> None:
     """Run the API and the dashboard, with a worker unless WELLHEARD_BROKER_URL is set."""
-    from wellheard_app.logs import configure_logging
-    from wellheard_app.server import run_server
-    from wellheard_app.settings import load_settings
+    from wellheard_app.platform.logs import configure_logging
+    from wellheard_app.platform.settings import load_settings
+    from wellheard_app.server.serving import run_server
 
     settings = load_settings()
     configure_logging(settings.log_level)

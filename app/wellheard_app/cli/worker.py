@@ -1,3 +1,5 @@
+from contextlib import closing
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -10,21 +12,23 @@ def worker(
     supervised: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
     """Score queued recordings, on a GPU if there is one."""
-    from wellheard_app.supervisor import die_with_supervisor
+    from wellheard_app.platform.logs import configure_logging
+    from wellheard_app.platform.settings import load_settings
+    from wellheard_app.platform.store import open_store
+    from wellheard_app.queue.workers import live_workers
+    from wellheard_workers.embedded import run_embedded_worker, supervise_worker
 
-    if check:
-        raise typer.Exit(0 if _one_is_alive() else 1)
+    settings = load_settings()
+    configure_logging(settings.log_level)
     if supervised:
-        die_with_supervisor()
+        return run_embedded_worker(settings)
+    # A database that is out of reach, or from a later release, stops the command here.
+    with closing(open_store(settings)) as store:
+        if check:
+            raise typer.Exit(not store.read(partial(live_workers, on_this_host=True)))
+    if settings.broker_url is None:
+        return supervise_worker()
 
-    from wellheard_workers.app import run_worker
+    from wellheard_workers.celery_app import run_celery_worker
 
-    run_worker()
-
-
-def _one_is_alive() -> bool:
-    from wellheard_app.settings import load_settings
-    from wellheard_app.store import health, open_store
-
-    with open_store(load_settings()).session() as session:
-        return health.live_workers(session, on_this_host=True) > 0
+    return run_celery_worker()

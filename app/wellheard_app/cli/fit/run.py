@@ -19,8 +19,8 @@ from wellheard.scoring.regression import Regression
 from wellheard_app.cli.score.manifest import Recording, find_audio
 from wellheard_app.cli.score.run import assess_all
 from wellheard_app.cli.terminal import messages, printable, with_progress, writing
-from wellheard_app.inference import load_assessor
-from wellheard_app.settings import load_settings
+from wellheard_app.platform.inference import load_assessor
+from wellheard_app.platform.settings import load_settings
 
 OUTPUTS = ("model.json", "statistics.json", "coefficients.csv", "raters.csv", "recordings.csv")
 

@@ -61,8 +61,8 @@ def score(
     from wellheard_app.cli.score.manifest import Recording, read_manifest
     from wellheard_app.cli.score.outputs import Outputs
     from wellheard_app.cli.score.run import note_if_unscripted, run
-    from wellheard_app.inference import load_assessor
-    from wellheard_app.settings import load_settings
+    from wellheard_app.platform.inference import load_assessor
+    from wellheard_app.platform.settings import load_settings
 
     if text is not None:
         read_text(text)  # Refuses a bad text before the models load.

@@ -16,8 +16,8 @@ from wellheard.study.page import SOURCE_NAMES, render_page
 from wellheard.study.results import Study
 from wellheard.study.tables import study_tables, transcripts_table
 from wellheard_app.cli.terminal import messages, naming, printable, with_progress
-from wellheard_app.inference import load_assessor, load_recogniser
-from wellheard_app.settings import load_settings
+from wellheard_app.platform.inference import load_assessor, load_recogniser
+from wellheard_app.platform.settings import load_settings
 
 NOTES_SHOWN = 10
 

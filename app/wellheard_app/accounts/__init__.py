@@ -1,0 +1,1 @@
+"""Keys, teachers, signing in, and learners' tokens."""

@@ -1,1 +1,0 @@
-"""The HTTP API. It never imports torch: workers do the scoring."""

@@ -1,0 +1,87 @@
+"""The form with which a recording is sent."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from fastapi import UploadFile
+from pydantic import Field, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from wellheard_app.assessments.uploads import Upload
+from wellheard_app.platform.errors import InvalidError
+from wellheard_app.platform.schemas import Id, RequestSchema, Time
+from wellheard_app.tables import Document
+
+MAX_METADATA_LENGTH = 16_384
+MAX_METADATA_DEPTH = 16
+
+Absent = SkipJsonSchema[None]
+"""A form has no null. Told that it has, a generated client sends the word "None"."""
+
+
+class UploadForm(RequestSchema):
+    audio: UploadFile = Field(description="Any common format; 10 minutes and 100 MB")
+    text: str | Absent = Field(
+        None,
+        pattern=r"^[^\x00]*$",
+        description="What was read aloud; none for free speech",
+        examples=[""],
+    )
+    learner: Id | Absent = Field(None, examples=["ana"])
+    class_id: Id | Absent = Field(None, alias="class", examples=["7b"])
+    exercise: Id | Absent = Field(None, examples=["unit-3"])
+    listener: bool = Field(False, description="Add what a speech recogniser heard")
+    recorded_at: Time | Absent = Field(None, description="The time of upload by default")
+    metadata: str | Absent = Field(
+        None,
+        max_length=MAX_METADATA_LENGTH,
+        description="A JSON object",
+        examples=['{"lesson": 4}'],
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """A form sends a field that was left blank as an empty string."""
+        return {name: value for name, value in fields.items() if value != ""}
+
+    @field_validator("audio", mode="before")
+    @classmethod
+    def _is_a_file(cls, audio: object) -> object:
+        if isinstance(audio, str):
+            raise ValueError("should be a file, sent with a file name; in curl, -F audio=@FILE")
+        return audio
+
+    def details(self) -> Upload:
+        text = self.text if self.text and self.text.strip() else None
+        if self.listener and text is None:
+            raise InvalidError("text_required", "`listener` needs the text that was read.")
+        return Upload(
+            text=text,
+            learner_id=self.learner,
+            class_id=self.class_id,
+            exercise=self.exercise,
+            listener=self.listener,
+            recorded_at=self.recorded_at,
+            caller_metadata=_object(self.metadata),
+        )
+
+
+def _object(metadata: str | None) -> Document | None:
+    if not metadata:
+        return None
+    with suppress(ValueError, RecursionError):
+        document = json.loads(metadata)
+        # Python reads NaN and half characters, which could never be written out again.
+        json.dumps(document, allow_nan=False, ensure_ascii=False).encode()
+        if isinstance(document, dict) and _depth(document) <= MAX_METADATA_DEPTH:
+            return document
+    detail = f"`metadata` should be a JSON object, at most {MAX_METADATA_DEPTH} levels deep."
+    raise InvalidError("bad_metadata", detail)
+
+
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)

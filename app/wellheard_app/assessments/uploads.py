@@ -1,0 +1,120 @@
+"""Takes in a recording: its audio first, then its row and its ticket in one transaction."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
+from typing import BinaryIO
+
+from sqlalchemy import delete, select
+from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Session, undefer
+
+from wellheard_app.access.caller import Caller
+from wellheard_app.access.credentials import hash_secret
+from wellheard_app.classes.enrolment import admit_upload
+from wellheard_app.platform.changes import next_change
+from wellheard_app.platform.errors import ForbiddenError, InvalidError, ServiceError
+from wellheard_app.platform.store import Store
+from wellheard_app.queue.tickets import add_ticket, check_room, lane_of
+from wellheard_app.tables import Assessment, Document, LooseAudio, new_id, now
+
+# No upload takes this long between storing its audio and committing its row.
+ABANDONED_AFTER = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Upload:
+    """What a caller says about a recording."""
+
+    text: str | None = None
+    learner_id: str | None = None
+    class_id: str | None = None
+    exercise: str | None = None
+    listener: bool = False
+    recorded_at: datetime | None = None
+    caller_metadata: Document | None = None
+
+
+def submit(
+    store: Store,
+    caller: Caller,
+    upload: Upload,
+    audio: BinaryIO,
+    duration_s: float,
+    waiting: bool = False,
+    idempotency_key: str | None = None,
+) -> Assessment:
+    """The new assessment or, for a repeated idempotency key, the one that it made before."""
+    upload = _within_token(caller, upload)
+    assessment = Assessment(
+        **asdict(upload) | {"recorded_at": upload.recorded_at or now()},
+        id=new_id(),
+        key_id=caller.key_id,
+        teacher_id=caller.teacher_id,
+        duration_s=round(duration_s, 3),
+        report=None,
+    )
+    if idempotency_key:
+        assessment.idempotency_hash = hash_secret(f"{caller.quota_key}\n{idempotency_key}")
+        assessment.upload_hash = _upload_hash(upload, audio)
+    lane = lane_of(caller.quota_key, waiting)
+
+    with store.transaction() as session:
+        if earlier := _earlier(session, assessment):
+            return earlier
+        ahead = check_room(session, lane, store.settings.max_queue)
+        session.add(LooseAudio(name=assessment.id, remove_at=now() + ABANDONED_AFTER))
+    with store.session() as session:
+        try:
+            store.audio.put(assessment.id, audio)
+            assessment.change = next_change(session)
+            # A retry may have overtaken this request while its audio was being stored.
+            if earlier := _earlier(session, assessment):
+                store.audio.remove(assessment.id)
+                return earlier
+            admit_upload(session, caller, upload.learner_id, upload.class_id, assessment.change)
+            session.add(assessment)
+            session.execute(delete(LooseAudio).where(LooseAudio.name == assessment.id))
+            add_ticket(session, assessment, lane, ahead)
+            session.flush()
+        except OSError, SQLAlchemyError, ServiceError:
+            with suppress(OSError):
+                store.audio.remove(assessment.id)
+            raise
+        # A commit that seems to fail may have gone through, so the audio stays; if the commit
+        # really failed, the note of loose audio stays too.
+        session.commit()
+    return assessment
+
+
+def _within_token(caller: Caller, upload: Upload) -> Upload:
+    if caller.role != "learner":
+        return upload
+    if upload.learner_id not in (None, caller.learner_id):
+        raise ForbiddenError("wrong_learner", "This token is for another learner.")
+    if upload.class_id not in (None, caller.class_id):
+        raise ForbiddenError("wrong_class", "This token is not for that class.")
+    return replace(upload, learner_id=caller.learner_id, class_id=caller.class_id)
+
+
+def _upload_hash(upload: Upload, audio: BinaryIO) -> str:
+    audio.seek(0)
+    digest = hashlib.sha256(json.dumps(asdict(upload), default=str, sort_keys=True).encode())
+    hashlib.file_digest(audio, lambda: digest)  # type: ignore[call-overload]
+    return digest.hexdigest()
+
+
+def _earlier(session: Session, assessment: Assessment) -> Assessment | None:
+    if assessment.idempotency_hash is None:
+        return None
+    same_key = Assessment.idempotency_hash == assessment.idempotency_hash
+    earlier = session.scalar(select(Assessment).where(same_key).options(undefer(Assessment.report)))
+    if earlier is None:
+        return None
+    if earlier.upload_hash != assessment.upload_hash:
+        detail = "This Idempotency-Key was already used for a different upload."
+        raise InvalidError("idempotency_key_reused", detail)
+    session.expunge(earlier)
+    return earlier

@@ -1,0 +1,1 @@
+"""Classes, learners and rosters."""

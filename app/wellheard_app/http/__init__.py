@@ -1,0 +1,1 @@
+"""What all routes share: the gate, limits, problem documents, ETags and dependencies."""

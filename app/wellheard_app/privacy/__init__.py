@@ -1,0 +1,1 @@
+"""Erases what is kept about a learner, or hands it all over. Both reach into every feature."""

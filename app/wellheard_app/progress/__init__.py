@@ -1,0 +1,1 @@
+"""How learners and classes are doing: scores over time, weak sounds and exports."""

@@ -1,0 +1,102 @@
+"""Which sounds a learner or a class confuses."""
+
+from collections import defaultdict
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session
+
+from wellheard.confusions.counts import LABELS, UNNAMED, Counts, Tally, confusions
+from wellheard.confusions.rates import weakest_sounds
+from wellheard.study.results import Cluster
+from wellheard.text.phones import IPA
+from wellheard_app.access.caller import Caller
+from wellheard_app.access.rules import visible_assessments
+from wellheard_app.assessments.listing import recorded
+from wellheard_app.classes.learners import find_learner
+from wellheard_app.classes.service import find_class, member_ids, recorded_for
+from wellheard_app.progress.schemas import ClassSounds, LearnerSounds, SharedProblem, SoundsQuery
+from wellheard_app.tables import Assessment, SoundCounts
+
+# With fewer, a learner's place among the groups would be chance.
+FEWEST_ERRORS_TO_GROUP = 5
+
+
+def learner_sounds(
+    session: Session, caller: Caller, learner_id: str, wanted: SoundsQuery
+) -> LearnerSounds:
+    find_learner(session, caller, learner_id)
+    theirs = Assessment.learner_id == learner_id, visible_assessments(caller)
+    tallies = _tallies(session, wanted, *theirs).get(learner_id, [])
+    total = Tally.total(tallies)
+    counts = total.counts
+    return LearnerSounds(
+        learner=learner_id,
+        source=wanted.source,
+        recordings=len(tallies),
+        word_error_rate=total.word_error_rate,
+        phones=list(LABELS),
+        ipa=[label and IPA[label] for label in LABELS],
+        matrix=counts[:, :UNNAMED].tolist(),
+        unnamed=counts[:, UNNAMED].tolist(),
+        weakest=weakest_sounds(counts),
+    )
+
+
+def class_sounds(
+    session: Session, caller: Caller, class_id: str, wanted: SoundsQuery
+) -> ClassSounds:
+    find_class(session, caller, class_id)
+    by_members = Assessment.learner_id.in_(member_ids(class_id))
+    tallies = _tallies(session, wanted, recorded_for(class_id), by_members)
+    counts = {learner: Tally.total(own).counts for learner, own in sorted(tallies.items())}
+    return ClassSounds(
+        class_id=class_id,
+        source=wanted.source,
+        recordings=sum(map(len, tallies.values())),
+        weakest=_shared_problems(counts),
+        groups=_groups(counts),
+    )
+
+
+def _tallies(
+    session: Session, wanted: SoundsQuery, *conditions: ColumnElement[bool]
+) -> dict[str, list[Tally]]:
+    """By learner, a tally for each assessment that is wanted and meets the conditions."""
+    columns = SoundCounts.cells, SoundCounts.word_count, SoundCounts.word_errors
+    query = (
+        select(Assessment.learner_id, *columns)
+        .join_from(Assessment, SoundCounts)
+        .where(SoundCounts.source == wanted.source, *conditions)
+        .where(*recorded(wanted.exercise, wanted.recorded_after, wanted.recorded_before))
+    )
+    tallies = defaultdict(list)
+    for learner, cells, word_count, word_errors in session.execute(query):
+        tallies[str(learner)].append(Tally(cells, word_count, word_errors))
+    return tallies
+
+
+def _shared_problems(counts: dict[str, Counts]) -> list[SharedProblem]:
+    """A rare sound that a few learners each missed once is nobody's problem, and is left out."""
+    own_weakest = [
+        (learner, sound) for learner, own in counts.items() for sound in weakest_sounds(own)
+    ]
+    sufferers = defaultdict(list)
+    for learner, sound in sorted(own_weakest, key=lambda pair: pair[1].recognition_interval[1]):
+        sufferers[sound.phone].append(learner)
+    return [
+        SharedProblem(**dict(sound), learners=sufferers[sound.phone])
+        for sound in weakest_sounds(sum(counts.values(), Tally().counts))
+        if sound.phone in sufferers
+    ]
+
+
+def _groups(counts: dict[str, Counts]) -> list[Cluster]:
+    from wellheard.study.clusters import cluster_speakers  # SciPy is slow to import.
+
+    known = {
+        learner: own
+        for learner, own in counts.items()
+        if confusions(own).sum() >= FEWEST_ERRORS_TO_GROUP
+    }
+    groups = cluster_speakers(known)
+    return groups if len(groups) > 1 else []

@@ -1,0 +1,1 @@
+"""Puts the features together as one HTTP service, and runs it."""

@@ -1,0 +1,1 @@
+"""Studies of which sounds the stored recordings confuse, and people's annotations of them."""

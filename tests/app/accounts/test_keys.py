@@ -1,0 +1,22 @@
+from tests.app.in_process import SCORED
+
+
+def test_keys_are_made_listed_rotated_and_revoked(service):
+    made = service.admin.post("/v1/admin/keys", json={"role": "app", "name": "Reader"}).json()
+    app = service.client(made["key"])
+    sent = f"/v1/assessments/{service.add(SCORED, app)}"
+    assert app.get("/v1/admin/keys").json()["code"] == "wrong_role"
+    listing = service.admin.get("/v1/admin/keys")
+    assert made["id"] in listing.text
+    assert made["key"] not in listing.text
+
+    rotated = service.client(
+        service.admin.post(f"/v1/admin/keys/{made['id']}/rotate").json()["key"]
+    )
+    assert (app.get(sent).status_code, rotated.get(sent).status_code) == (401, 200)
+    assert service.admin.delete(f"/v1/admin/keys/{made['id']}").status_code == 204
+    assert rotated.get(sent).status_code == 401
+
+
+def test_keys_are_stored_only_as_hashes(sqlite_service):
+    assert not sqlite_service.data_holds(sqlite_service.new_key("app"))

@@ -1,0 +1,172 @@
+import io
+import threading
+import wave
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import select
+
+from tests.app.in_process import SCORED, tone, upload
+from wellheard import AudioError
+from wellheard_app.assessments.results import finish
+from wellheard_app.tables import Ticket
+
+
+def listed(client, **filters):
+    response = client.get("/v1/assessments", params=filters)
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def ids(page):
+    return [item["id"] for item in page["items"]]
+
+
+def test_an_upload_is_answered_as_it_was_sent(service):
+    sent = {"text": "I think so", "learner": "ana/b é", "class": "7b", "exercise": "<b>1</b>"}
+    response = upload(
+        service.admin, **sent, recorded_at="2026-03-01T10:00:00+02:00", metadata='{"a": ["é"]}'
+    )
+    assert response.status_code == 202
+    answer = response.json()
+    assert sent.items() <= answer.items()
+    assert answer["recorded_at"] == "2026-03-01T08:00:00Z"
+    assert (answer["state"], answer["report"], answer["metadata"]) == ("queued", None, {"a": ["é"]})
+    assert service.admin.get(response.headers["Location"]).json() == answer
+
+    service.finish(answer["id"], SCORED)
+    done = service.admin.get(response.headers["Location"]).json()
+    assert (done["state"], done["report"]) == ("done", SCORED.model_dump(mode="json"))
+
+
+def test_a_failure_names_its_cause(sqlite_service):
+    failed = sqlite_service.add(AudioError("not_audio", "No."))
+    answer = sqlite_service.admin.get(f"/v1/assessments/{failed}").json()
+    assert (answer["state"], answer["error"]) == ("failed", {"code": "not_audio", "message": "No."})
+
+
+def test_a_bad_upload_is_refused_by_cause_and_leaves_nothing(service):
+    for fields, status, code in [
+        ({"audio": b""}, 422, "empty_audio"),
+        ({"audio": b"my homework" * 50}, 415, "not_audio"),
+        ({"audio": tone(601, rate=100)}, 413, "audio_too_long"),
+        ({"listener": "true"}, 422, "text_required"),
+        ({"metadata": "[1]"}, 422, "bad_metadata"),
+        ({"metadata": '{"a": NaN}'}, 422, "bad_metadata"),
+        ({"metadata": '{"a": "\\ud800"}'}, 422, "bad_metadata"),
+        ({"metadata": '{"a":' + "[" * 5000 + "]" * 5000 + "}"}, 422, "bad_metadata"),
+        ({"learner": "x" * 101}, 422, "invalid_request"),
+        ({"learner": "a\0b"}, 422, "invalid_request"),
+        ({"text": "I think\0so"}, 422, "invalid_request"),
+        ({"recorded_at": "0001-01-01T00:00:00+05:00"}, 422, "invalid_request"),
+        ({"learner_id": "ana"}, 422, "invalid_request"),
+        ({"wait": "nan"}, 422, "invalid_request"),
+    ]:
+        response = upload(service.admin, **fields)
+        assert (response.status_code, response.json()["code"]) == (status, code), fields
+        assert response.headers["Content-Type"] == "application/problem+json"
+    assert listed(service.admin)["items"] == []
+    assert service.stored_audio() == []
+
+
+def test_a_blank_field_is_no_field(sqlite_service):
+    fields = ["text", "learner", "class", "exercise", "listener", "recorded_at", "metadata"]
+    answer = upload(sqlite_service.admin, **dict.fromkeys(fields, "")).json()
+    assert [name for name in fields if answer[name]] == ["recorded_at"]
+
+
+def test_a_slip_in_a_request_is_named(sqlite_service):
+    api = sqlite_service.admin
+    for response, named in [
+        (api.post("/v1/assessments", files={"audio": (None, "a.wav")}), "audio=@FILE"),
+        (api.post("/v1/assessments", content=tone()), "audio"),
+        (api.get("/v1/assessments?clas=7b"), "clas"),
+        (api.post("/v1/tokens", json={"learner": "ana", "expires_in": 60}), "expires_in"),
+        (api.post("/v1/tokens", content='{"learner": "ana"}'), "Content-Type"),
+    ]:
+        assert response.is_client_error
+        assert named in response.json()["detail"]
+
+
+def test_a_retry_with_the_same_key_gets_the_same_assessment(service):
+    def send(client=service.admin, **fields):
+        return upload(client, headers={"Idempotency-Key": "lesson-4"}, **fields)
+
+    with ThreadPoolExecutor(6) as pool:
+        (only,) = {answer.json()["id"] for answer in pool.map(lambda _: send(), range(6))}
+    assert ids(listed(service.admin)) == service.stored_audio() == [only]
+    service.finish(only, SCORED)
+    assert send().json()["report"]["status"] == "scored"
+
+    for changed in [send(audio=tone(0.3)), send(learner="ana")]:
+        assert (changed.status_code, changed.json()["code"]) == (422, "idempotency_key_reused")
+    assert send(service.as_role("app")).json()["id"] != only
+
+
+def test_pages_hold_each_match_once_and_newest_first(service):
+    times = [f"2026-01-0{day}T00:00:00Z" for day in [3, 1, 2, 2, 2]]
+    sent = {service.add(SCORED, learner="ana", recorded_at=time): time for time in times}
+    other = upload(service.admin, learner="bo", class_id="7b", exercise="e1").json()["id"]
+
+    pages = [listed(service.admin, learner="ana", limit=2)]
+    while pages[-1]["more"]:
+        pages.append(listed(service.admin, learner="ana", limit=2, page=pages[-1]["next"]))
+    seen = [found for page in pages for found in ids(page)]
+    assert seen == sorted(sent, key=lambda found: (sent[found], found), reverse=True)
+
+    for only_other in [{"class": "7b"}, {"exercise": "e1"}, {"state": "queued"}]:
+        assert ids(listed(service.admin, **only_other)) == [other]
+    assert len(ids(listed(service.admin, recorded_after=times[2], recorded_before=times[0]))) == 3
+
+
+def test_a_poll_gives_what_changed_and_otherwise_304(service):
+    first, second, third = (upload(service.admin).json()["id"] for _ in range(3))
+    cursor = listed(service.admin)["cursor"]
+    quiet = service.admin.get("/v1/assessments", params={"since": cursor})
+    unless = {"If-None-Match": quiet.headers["ETag"]}
+    assert service.admin.get(quiet.url, headers=unless).status_code == 304
+
+    for finished in [third, first, second]:
+        service.finish(finished, SCORED)
+    assert service.admin.get(quiet.url, headers=unless).status_code == 200
+    start = listed(service.admin, since=cursor, limit=2)
+    rest = listed(service.admin, since=start["cursor"], limit=2)
+    assert (ids(start), start["more"], ids(rest)) == ([third, first], True, [second])
+    assert ids(listed(service.admin, since=rest["cursor"])) == []
+
+
+def test_a_poll_never_skips_a_result_that_is_slow_to_commit(service):
+    slow, quick = (upload(service.admin).json()["id"] for _ in range(2))
+    cursor = listed(service.admin)["cursor"]
+    overtaker = threading.Thread(target=service.finish, args=(quick, SCORED))
+    with service.store.transaction() as session:
+        ticket = session.scalars(select(Ticket).filter_by(assessment_id=slow)).one()
+        finish(session, ticket, SCORED)
+        session.flush()
+        overtaker.start()
+        overtaker.join(0.3)
+        during = listed(service.admin, since=cursor)
+    overtaker.join()
+    after = listed(service.admin, since=during["cursor"])
+    assert sorted(ids(during) + ids(after)) == sorted([slow, quick])
+
+
+def test_a_wait_that_runs_out_is_answered_with_what_there_is(sqlite_service):
+    response = upload(sqlite_service.admin, wait=0.05)
+    assert (response.status_code, response.json()["state"]) == (202, "queued")
+
+
+def test_audio_comes_back_playable_in_parts_or_as_it_was_sent(sqlite_service, clips):
+    sent = (clips / "word.opus").read_bytes()
+    answer = upload(sqlite_service.admin, sent).json()
+    address = f"/v1/assessments/{answer['id']}/audio"
+    whole = sqlite_service.admin.get(address)
+    with wave.open(io.BytesIO(whole.content)) as wav:
+        assert wav.getnframes() / wav.getframerate() == pytest.approx(
+            answer["duration_s"], abs=0.01
+        )
+
+    asked = {"Range": "bytes=100-199", "If-Range": whole.headers["ETag"]}
+    part = sqlite_service.admin.get(address, headers=asked)
+    assert (part.status_code, part.content) == (206, whole.content[100:200])
+    assert sqlite_service.admin.get(address, params={"original": True}).content == sent
