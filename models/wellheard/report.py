@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Percent = Annotated[int, Field(ge=0, le=100)]
+Accent = Literal["american", "british"]
+Severity = Literal["slight", "serious"]
 MeasureGroup = Literal["temporal", "phonological", "melodic"]
 
 
@@ -44,6 +46,11 @@ class Scores(FrozenModel):
     completeness: Percent = Field(description="The share of the text's words that were said")
 
 
+class Alternative(FrozenModel):
+    phone: str = Field(description="ARPAbet, without stress")
+    probability: float
+
+
 class Phone(FrozenModel):
     """An expected phone or, with the error `inserted`, one that the speaker added."""
 
@@ -55,6 +62,12 @@ class Phone(FrozenModel):
     error: Literal["substituted", "deleted", "inserted"] | None = None
     heard: str | None = Field(None, description="What was said instead, in ARPAbet")
     heard_ipa: str | None = None
+    severity: Severity | None = Field(
+        None, description="How far the error would trouble a listener; null with no error"
+    )
+    alternatives: list[Alternative] | None = Field(
+        None, description="The sounds that it may have been, likeliest first"
+    )
 
 
 class Stress(FrozenModel):
@@ -72,6 +85,10 @@ class Word(FrozenModel):
     end_s: float | None
     score: Percent
     error: Literal["mispronounced", "omitted", "inserted"] | None = None
+    understood: Percent | None = Field(
+        None, description="The chance that a listener would catch it; null if omitted or inserted"
+    )
+    heard_as: str | None = Field(None, description="Another word that was clearly heard instead")
     repeated: bool = Field(False, description="An inserted word that says a neighbour again")
     stress: Stress | None = Field(None, description="Null for words of one syllable")
     phones: list[Phone]
@@ -94,6 +111,26 @@ class Advice(FrozenModel):
     message: str
     phone: str | None = Field(None, description="The sound to practise, in ARPAbet")
     words: list[int] = Field([], description="Examples, as positions in the report's `words`")
+    headline: str | None = Field(None, description="What to do, in one sentence of easy English")
+    tip: str | None = Field(None, description="How to do it, in easy English")
+    heard: str | None = Field(None, description="The sound said in place of `phone`, in ARPAbet")
+    heard_as: str | None = Field(None, description="The word heard in place of the first example")
+    severity: Severity | None = None
+    habit: bool | None = Field(
+        None, description="For a sound: whether it went wrong in most of several chances"
+    )
+
+
+class Option(FrozenModel):
+    text: str
+    probability: float
+
+
+class Choice(FrozenModel):
+    """Which of the request's `choices` was said."""
+
+    heard: str | None = Field(description="The option as typed, or null if it was none of them")
+    options: list[Option] = Field(description="In the order given; what is left of 1 is for none")
 
 
 class PhonePair(FrozenModel):
@@ -137,6 +174,7 @@ class Report(FrozenModel):
     pauses: list[Pause] = []
     pitch: PitchTrack | None = None
     advice: list[Advice] = []
+    choice: Choice | None = None
     listener: Listener | None = None
     measures: dict[str, float] = Field({}, description="Every raw measure, by name")
     extractor: str | None = Field(None, description="The version of what made the measures")

@@ -29,7 +29,7 @@ from wellheard.networks.transcriber import Transcriber, Transcription
 from wellheard.networks.whisper import Checkpoint
 from wellheard.pipeline.model import ScoringModel
 from wellheard.pipeline.stages import ReferenceText, refuse, score_features
-from wellheard.report import Listener, Report
+from wellheard.report import Accent, Listener, Report
 from wellheard.scoring.regression import Regression
 from wellheard.text.words import TextWord, read_text
 
@@ -45,6 +45,8 @@ class Request:
     audio: Source
     text: str | None = None
     listener: bool = False
+    choices: Sequence[str] | None = None
+    accent: Accent = "american"
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,11 +106,13 @@ class Assessor:
         audio: Source,
         text: str | None = None,
         *,
+        choices: Sequence[str] | None = None,
+        accent: Accent = "american",
         listener: bool = False,
         regression: Regression | None = None,
     ) -> Report:
         """The report on a file's path or bytes. With no text, the speech is transcribed."""
-        [outcome] = self.assess_many([Request(audio, text, listener)], regression)
+        [outcome] = self.assess_many([Request(audio, text, listener, choices, accent)], regression)
         if isinstance(outcome, WellheardError):
             raise outcome
         return outcome
