@@ -1,7 +1,7 @@
 """Finds a pretrained model's files: in a folder, in the cache, or else on Hugging Face."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -30,9 +30,26 @@ SETTINGS = (".json", ".txt")
 @contextmanager
 def opening(model: str, revision: str | None = None) -> Iterator[Path]:
     """The model's folder. Any failure to fetch or read it becomes one sentence."""
-    folder = (
-        Path(model) if Path(model).is_dir() else _fetch(model, revision or REVISIONS.get(model))
-    )
+    with _reading(
+        _fetch(model, lambda: _snapshot(model, revision or REVISIONS.get(model)))
+    ) as folder:
+        yield folder
+
+
+@contextmanager
+def opening_files(model: str, files: list[str], revision: str | None) -> Iterator[Path]:
+    """The same, for some files of a repository that holds many models."""
+
+    def download() -> str:
+        paths = [hf_hub_download(model, file, revision=revision) for file in files]
+        return str(Path(paths[0]).parents[files[0].count("/")])
+
+    with _reading(_fetch(model, download)) as folder:
+        yield folder
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[Path]:
     try:
         yield folder
     except ModelError:
@@ -42,9 +59,11 @@ def opening(model: str, revision: str | None = None) -> Iterator[Path]:
         raise ModelError("model_unavailable", message) from error
 
 
-def _fetch(model: str, revision: str | None) -> Path:
+def _fetch(model: str, download: Callable[[], str]) -> Path:
+    if Path(model).is_dir():
+        return Path(model)
     try:
-        return Path(_snapshot(model, revision))
+        return Path(download())
     except (HFValidationError, RepositoryNotFoundError) as error:
         message = f"The model {model} is neither a folder nor a public model on Hugging Face."
         raise ModelError("model_unavailable", message) from error
