@@ -11,6 +11,7 @@ Percent = Annotated[int, Field(ge=0, le=100)]
 Accent = Literal["american", "british"]
 Severity = Literal["slight", "serious"]
 MeasureGroup = Literal["temporal", "phonological", "melodic"]
+SyllableStress = Literal["primary", "secondary", "unstressed"]
 
 
 class FrozenModel(BaseModel):
@@ -68,6 +69,22 @@ class Phone(FrozenModel):
     alternatives: list[Alternative] | None = Field(
         None, description="The sounds that it may have been, likeliest first"
     )
+    letters: str | None = Field(
+        None, description="Those of the word that spell it; null in a number, or if it was added"
+    )
+    letter_span: tuple[int, int] | None = Field(
+        None, description="Where `letters` start and end in the word's `text`, from 0"
+    )
+
+
+class Syllable(FrozenModel):
+    ipa: str
+    letters: str | None = Field(description="Null in a number or an abbreviation")
+    stress: SyllableStress | None = Field(description="As it should be said, if that is known")
+    start_s: float | None = Field(description="Null in an omitted word")
+    end_s: float | None
+    score: Percent
+    phones: list[int] = Field(description="As positions in the word's `phones`")
 
 
 class Stress(FrozenModel):
@@ -92,6 +109,7 @@ class Word(FrozenModel):
     repeated: bool = Field(False, description="An inserted word that says a neighbour again")
     stress: Stress | None = Field(None, description="Null for words of one syllable")
     phones: list[Phone]
+    syllables: list[Syllable] | None = None
 
 
 class Pause(FrozenModel):

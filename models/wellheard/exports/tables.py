@@ -51,14 +51,23 @@ def _word_cells(report: Report) -> Iterator[Cells]:
 
 def _phone_cells(report: Report) -> Iterator[Cells]:
     for word_number, word in enumerate(report.words, start=1):
+        syllables: dict[int, Cells] = {
+            place: {"syllable_number": number, "syllable_stress": syllable.stress}
+            for number, syllable in enumerate(word.syllables or [], start=1)
+            for place in syllable.phones
+        }
         for place, phone in enumerate(word.phones):
-            yield dict(phone) | {
-                "word_number": word_number,
-                "word": word.text,
-                "word_error": word.error,
-                "phone_number": place + 1,
-                "duration_s": _duration_s(phone),
-            }
+            yield (
+                dict(phone)
+                | syllables.get(place, {})
+                | {
+                    "word_number": word_number,
+                    "word": word.text,
+                    "word_error": word.error,
+                    "phone_number": place + 1,
+                    "duration_s": _duration_s(phone),
+                }
+            )
 
 
 def _duration_s(part: Word | Phone) -> float | None:
@@ -79,7 +88,8 @@ WORD_COLUMNS = (
     *("score", "error", "repeated", "stress_expected", "stress_heard"),
 )
 PHONE_COLUMNS = (
-    *("word_number", "word", "word_error", "phone_number", "phone", "ipa"),
+    *("word_number", "word", "word_error", "phone_number", "phone", "ipa", "letters"),
+    *("syllable_number", "syllable_stress"),
     *("start_s", "end_s", "duration_s", "score", "error", "heard", "heard_ipa"),
 )
 TABLES = {

@@ -31,7 +31,8 @@ from wellheard.pipeline.model import ScoringModel
 from wellheard.pipeline.stages import ReferenceText, refuse, score_features
 from wellheard.report import Accent, Listener, Report
 from wellheard.scoring.regression import Regression
-from wellheard.text.words import TextWord, read_text
+from wellheard.text.word_parts import with_word_parts
+from wellheard.text.words import TextWord, read_text, read_transcript
 
 if TYPE_CHECKING:
     from wellheard.networks.recogniser import Recogniser
@@ -181,6 +182,9 @@ class Assessor:
             return error
 
     def _with_extras(self, report: Report, recording: _Recording) -> Report:
+        script, weights = recording.script, self._model.bundle.folder
+        words = script.words if script else read_transcript(report.transcript or "", weights)
+        report = with_word_parts(report, words)
         if self._smile:
             measures = report.measures | self._smile.measures(recording.speech.samples)
             report = report.model_copy(update={"measures": measures})

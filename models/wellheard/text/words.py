@@ -73,6 +73,8 @@ class TextWord:
     ends_sentence: bool
     readings: tuple[str, ...] = ()
     """Spelt out in lower case, such as "twenty five"; "b." stands for the letter's name."""
+    overridden: bool = False
+    """Whether the text gave its phones, in brackets."""
 
 
 @dataclass(frozen=True)
@@ -201,7 +203,8 @@ def _text_word(token: _Token, weights: Path) -> TextWord:
     else:
         pronunciations = (_read_override(token, token.override),)
     readings = tuple(token.readings) or (plain(token.typed),)
-    return TextWord(token.typed, pronunciations, token.ends_clause, token.ends_sentence, readings)
+    ends = token.ends_clause, token.ends_sentence
+    return TextWord(token.typed, pronunciations, *ends, readings, token.override is not None)
 
 
 def _read_override(token: _Token, override: str) -> Pronunciation:
