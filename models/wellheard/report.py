@@ -12,6 +12,7 @@ Accent = Literal["american", "british"]
 Severity = Literal["slight", "serious"]
 MeasureGroup = Literal["temporal", "phonological", "melodic"]
 SyllableStress = Literal["primary", "secondary", "unstressed"]
+TopicVerdict = Literal["on_topic", "off_topic", "repeats_prompt", "repeats_itself"]
 
 
 class FrozenModel(BaseModel):
@@ -151,6 +152,35 @@ class Choice(FrozenModel):
     options: list[Option] = Field(description="In the order given; what is left of 1 is for none")
 
 
+class Topic(FrozenModel):
+    """How free speech answers the request's `prompt`."""
+
+    verdict: TopicVerdict
+    relevance: Percent = Field(description="How close it is in meaning; under 18 is off topic")
+    from_prompt: Percent = Field(description="The share of its words that copy the prompt")
+    repeated: Percent = Field(description="The share that repeat an earlier part of the answer")
+
+
+class FrequencyBands(FrozenModel):
+    """The percentage of the words said that are among the commonest in English."""
+
+    first_1000: float
+    second_1000: float
+    third_1000: float
+    up_to_10000: float
+    rarer: float
+
+
+class Vocabulary(FrozenModel):
+    words: int
+    different_words: int
+    type_token_ratio: float
+    mattr: float | None = Field(description="The same in a moving 50 words; null for fewer")
+    mtld: float | None = Field(description="Measure of textual lexical diversity; likewise")
+    repeated: Percent = Field(description="The share of words that repeat an earlier passage")
+    bands: FrequencyBands
+
+
 class PhonePair(FrozenModel):
     """One step of an alignment. A null stands opposite a dropped or an added phone."""
 
@@ -193,6 +223,8 @@ class Report(FrozenModel):
     pitch: PitchTrack | None = None
     advice: list[Advice] = []
     choice: Choice | None = None
+    topic: Topic | None = Field(None, description="With a `prompt`. No part of the score")
+    vocabulary: Vocabulary | None = Field(None, description="Of free speech. No part of the score")
     listener: Listener | None = None
     measures: dict[str, float] = Field({}, description="Every raw measure, by name")
     extractor: str | None = Field(None, description="The version of what made the measures")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from wellheard.measures.catalogue import MEASURES
-from wellheard.report import Phone, Report, Scores, Word
+from wellheard.report import FrequencyBands, Phone, Report, Scores, Topic, Vocabulary, Word
 
 type Cells = dict[str, object]
 
@@ -29,6 +29,11 @@ def _recording_cells(report: Report) -> Iterator[Cells]:
         cells["interval_low"], cells["interval_high"] = rating.interval
     if report.scores:
         cells |= {f"{name}_score": score for name, score in report.scores}
+    cells["choice"] = report.choice and report.choice.heard
+    if topic := report.topic:
+        cells |= {f"topic_{name}": value for name, value in topic}
+    if vocabulary := report.vocabulary:
+        cells |= {f"vocabulary_{name}": value for name, value in (*vocabulary, *vocabulary.bands)}
     for error in ("mispronounced", "omitted"):
         cells[error] = " ".join(word.text for word in report.words if word.error == error)
     cells["advice"] = "\n".join(advice.message for advice in report.advice)
@@ -82,15 +87,19 @@ RECORDING_COLUMNS = (
     *(f"{name}_score" for name in Scores.model_fields),
     *("mispronounced", "omitted", "advice"),
     *MEASURES,
+    "choice",
+    *(f"topic_{name}" for name in Topic.model_fields),
+    *(f"vocabulary_{name}" for name in Vocabulary.model_fields if name != "bands"),
+    *(f"vocabulary_{name}" for name in FrequencyBands.model_fields),
 )
 WORD_COLUMNS = (
     *("word_number", "word", "phones", "ipa", "start_s", "end_s", "duration_s"),
-    *("score", "error", "repeated", "stress_expected", "stress_heard"),
+    *("score", "understood", "error", "heard_as", "repeated", "stress_expected", "stress_heard"),
 )
 PHONE_COLUMNS = (
     *("word_number", "word", "word_error", "phone_number", "phone", "ipa", "letters"),
     *("syllable_number", "syllable_stress"),
-    *("start_s", "end_s", "duration_s", "score", "error", "heard", "heard_ipa"),
+    *("start_s", "end_s", "duration_s", "score", "error", "severity", "heard", "heard_ipa"),
 )
 TABLES = {
     "recordings": TidyTable(RECORDING_COLUMNS, _recording_cells),

@@ -25,7 +25,7 @@ class Recogniser:
     def __init__(self, model: str, device: torch.device, precision: Precision | None = None):
         self.name = model
         self.device = device
-        with opening(model) as folder, _quietly():
+        with opening(model) as folder, quietly():
             self.model, loading = AutoModelForCTC.from_pretrained(folder, output_loading_info=True)
             # transformers makes up any missing weight. This one is used only in training.
             if any("masked_spec_embed" not in key for key in loading["missing_keys"]):
@@ -91,7 +91,8 @@ def _quantise(model: Any) -> None:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
+    """Keeps transformers from drawing bars and listing weights as it loads a model."""
     verbosity = logging.get_verbosity()
     logging.set_verbosity(ERROR)
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]

@@ -20,6 +20,8 @@ from wellheard.bundle import (
     PretrainedModel,
 )
 from wellheard.confusions.alignment import compare_transcript
+from wellheard.content import with_content
+from wellheard.content.topic import DEFAULT_TOPIC_MODEL, check_prompt
 from wellheard.errors import ModelError, TextError, WellheardError
 from wellheard.measures.smile import Smile
 from wellheard.networks.encoder import load_scoring_encoder
@@ -35,6 +37,7 @@ from wellheard.text.word_parts import with_word_parts
 from wellheard.text.words import TextWord, read_text, read_transcript
 
 if TYPE_CHECKING:
+    from wellheard.content.embedding import SentenceEncoder
     from wellheard.networks.recogniser import Recogniser
 
 GPU_BATCH_SIZE = 32
@@ -48,6 +51,7 @@ class Request:
     listener: bool = False
     choices: Sequence[str] | None = None
     accent: Accent = "american"
+    prompt: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,7 @@ class _Recording:
     duration_s: float
     speech: Speech
     for_listener: Waveform | None
+    prompt: str | None
 
 
 class Assessor:
@@ -68,6 +73,7 @@ class Assessor:
         encoder_model: str | None = None,
         whisper_model: str | None = None,
         listener_model: str = DEFAULT_LISTENER,
+        topic_model: str = DEFAULT_TOPIC_MODEL,
         weights: Path = SHIPPED_WEIGHTS,
         opensmile: bool = False,
     ) -> None:
@@ -92,6 +98,7 @@ class Assessor:
         # Loaded when first needed, and then shared by every copy of this assessor.
         self._transcriber = cache(self._load_transcriber)
         self._recogniser = cache(self._load_recogniser)
+        self._sentence_encoder = cache(partial(_load_sentence_encoder, topic_model))
 
     @property
     def regression(self) -> Regression:
@@ -109,11 +116,13 @@ class Assessor:
         *,
         choices: Sequence[str] | None = None,
         accent: Accent = "american",
+        prompt: str | None = None,
         listener: bool = False,
         regression: Regression | None = None,
     ) -> Report:
         """The report on a file's path or bytes. With no text, the speech is transcribed."""
-        [outcome] = self.assess_many([Request(audio, text, listener, choices, accent)], regression)
+        request = Request(audio, text, listener, choices, accent, prompt)
+        [outcome] = self.assess_many([request], regression)
         if isinstance(outcome, WellheardError):
             raise outcome
         return outcome
@@ -185,6 +194,8 @@ class Assessor:
         script, weights = recording.script, self._model.bundle.folder
         words = script.words if script else read_transcript(report.transcript or "", weights)
         report = with_word_parts(report, words)
+        if not script:
+            report = with_content(report, recording.prompt, self._similarity)
         if self._smile:
             measures = report.measures | self._smile.measures(recording.speech.samples)
             report = report.model_copy(update={"measures": measures})
@@ -193,6 +204,9 @@ class Assessor:
                 heard = self.listen(recording.for_listener, recording.script.words)
             report = report.model_copy(update={"listener": heard})
         return report
+
+    def _similarity(self, prompt: str, answer: str) -> float:
+        return self._sentence_encoder().similarity(prompt, answer)
 
     def _load_transcriber(self) -> Transcriber:
         checkpoint = _checkpoint(None, self._model.bundle.manifest.transcriber)
@@ -210,6 +224,12 @@ class Assessor:
         self.stage_seconds[stage] = self.stage_seconds.get(stage, 0) + time.perf_counter() - start
 
 
+def _load_sentence_encoder(model: str) -> SentenceEncoder:
+    from wellheard.content.embedding import SentenceEncoder
+
+    return SentenceEncoder(model)
+
+
 def _checkpoint(chosen: str | None, in_bundle: PretrainedModel) -> Checkpoint:
     if chosen in (None, in_bundle.name):
         return Checkpoint.of(in_bundle.name, in_bundle.revision)
@@ -221,6 +241,8 @@ def _prepare(request: Request, weights: Path) -> _Recording | Report | Wellheard
         text = request.text if request.text and request.text.strip() else None
         if request.listener and not text:
             raise TextError("text_required", "The listener needs the text that was read.")
+        if prompt := (request.prompt or "").strip() or None:
+            check_prompt(prompt, has_text=bool(text or request.choices))
         script = ReferenceText(text, read_text(text, weights)) if text else None
         samples = decode(request.audio)
     except WellheardError as error:
@@ -229,7 +251,7 @@ def _prepare(request: Request, weights: Path) -> _Recording | Report | Wellheard
     speech = isolate_speech(samples)
     if speech is None:
         return refuse("no_speech", duration_s)
-    return _Recording(script, duration_s, speech, samples if request.listener else None)
+    return _Recording(script, duration_s, speech, samples if request.listener else None, prompt)
 
 
 def _speech_of(recordings: Sequence[_Recording]) -> list[Speech]:

@@ -86,6 +86,7 @@ def test_an_unreadable_file_fails_the_run_but_does_not_stop_it(run):
         (["a.wav", "--manifest", "taken.wav"], "either recordings or --manifest"),
         (["--manifest", "taken.wav", "--text", "Hi"], "leave out --text"),
         (["a.wav", "--listener"], "add --text"),
+        (["a.wav", "--text", "Hi", "--prompt", "Why?"], "either --text or --prompt"),
         (["--csv", "taken.wav", "a.wav"], "would overwrite"),
         (["a.wav", "--csv", "t.csv", "--words-csv", "./t.csv"], "also uses"),
     ],
@@ -191,3 +192,39 @@ def test_a_workbooks_own_columns_reach_every_table(run):
     assert " ".join(row["phone"] for row in phones) == word["phones"]
     assert word["phones"].startswith("W AH N D")
     assert len(list(Path("grids").iterdir())) == 1
+
+
+def test_choices_prompts_and_accents_are_read_from_either_kind_of_manifest(tmp_path):
+    lines = [
+        {"audio": "a.wav", "choices": ["ship", "sheep"], "accent": "British"},
+        {"audio": "b.wav", "prompt": "Why?", "accent": "Thai"},
+    ]
+    (tmp_path / "m.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    table = "audio,choices,prompt,accent\na.wav,ship | sheep,,British\nb.wav,,Why?,Thai\n"
+    (tmp_path / "m.csv").write_text(table)
+    drill, answer = read_manifest(tmp_path / "m.csv")
+    assert [drill, answer] == read_manifest(tmp_path / "m.jsonl")
+    assert (drill.choices, drill.accent) == (["ship", "sheep"], "british")
+    assert (answer.prompt, answer.accent, answer.fields) == ("Why?", None, {"accent": "Thai"})
+
+
+def test_the_report_shows_what_a_listener_would_make_of_it():
+    document = learner_report().model_dump()
+    document["choice"] = {"heard": None, "options": [{"text": "[b]ship", "probability": 0.25}]}
+    think, _, children, really = document["words"][1:5]
+    think |= {"understood": 12, "heard_as": "sink"}
+    children["understood"] = 30
+    really["phones"][0]["severity"] = "slight"
+    output = printed("a.wav", Report.model_validate(document))
+    assert "Heard none of the choices  ([b]ship 25%)" in output
+    assert re.search(r'think .* 12% +"sink"', output)
+    assert re.search(r"children .* 30% +hard to catch", output)
+    assert "/ɹ/ as /l/ (slight)" in output
+
+
+def test_free_speech_gets_its_topic_and_vocabulary(run):
+    prompt = ["--prompt", "Tell me about your breakfast.", "--csv", "r.csv"]
+    assert "is on its topic" in run("score", "tests/clips/kitchen.opus", *prompt).stdout
+    (row,) = read_csv("r.csv")
+    assert row["topic_verdict"] == "on_topic"
+    assert int(row["vocabulary_words"]) > 5

@@ -1,7 +1,8 @@
 """`wellheard score`: reports on recordings, with no server."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -21,6 +22,19 @@ def score(
     ] = None,
     text: Annotated[
         str | None, typer.Option(help="What was read aloud. Leave it out for free speech.")
+    ] = None,
+    choices: Annotated[
+        list[str] | None,
+        typer.Option("--choice", help="One of the options that may have been said; repeat it."),
+    ] = None,
+    prompt: Annotated[
+        str | None, typer.Option(help="The question that the free speech answers.")
+    ] = None,
+    accent: Annotated[
+        Literal["american", "british"] | None,
+        typer.Option(
+            help="Whose IPA to show. Every native accent is accepted.", case_sensitive=False
+        ),
     ] = None,
     manifest: Annotated[
         Path | None,
@@ -49,14 +63,20 @@ def score(
     """Score recordings, with no server."""
     if bool(files) == bool(manifest):
         raise typer.BadParameter("Give either recordings or --manifest.")
-    if manifest and text is not None:
-        raise typer.BadParameter("A manifest holds its own texts, so leave out --text.")
+    asked = {"--text": text, "--choice": choices, "--prompt": prompt}
+    given = [option for option, value in asked.items() if value is not None]
+    if manifest and given:
+        raise typer.BadParameter(f"A manifest holds its own texts, so leave out {given[0]}.")
+    if len(given) > 1:
+        raise typer.BadParameter(f"Give either {given[0]} or {given[1]}.")
     if listener and not manifest and text is None:
         raise typer.BadParameter("--listener compares a reading with its text, so add --text.")
     wanted = {"recordings": csv, "words": words_csv, "phones": phones_csv}
     tables = {name: path for name, path in wanted.items() if path}
     _refuse_overwriting(list(tables.values()), manifest)
 
+    from wellheard.content.topic import check_prompt
+    from wellheard.text.choices import read_choices
     from wellheard.text.words import read_text
     from wellheard_app.cli.score.manifest import Recording, read_manifest
     from wellheard_app.cli.score.outputs import Outputs
@@ -64,13 +84,21 @@ def score(
     from wellheard_app.platform.inference import load_assessor
     from wellheard_app.platform.settings import load_settings
 
+    # These refuse a bad text before the models load.
     if text is not None:
-        read_text(text)  # Refuses a bad text before the models load.
-    recordings = [Recording(typer.format_filename(file), file, text) for file in files or []]
+        read_text(text)
+    if choices:
+        read_choices(choices)
+    if prompt is not None:
+        check_prompt(prompt, has_text=False)
+    recordings = [
+        Recording(typer.format_filename(file), file, text, choices, prompt) for file in files or []
+    ]
     if manifest:
         with naming(manifest):
             recordings = read_manifest(manifest)
         note_if_unscripted(recordings)
+    recordings = [replace(each, accent=each.accent or accent) for each in recordings]
     outputs = Outputs(recordings, as_json, tables, textgrid)
     assessor, regression = load_assessor(load_settings()), None
     if model:

@@ -5,14 +5,25 @@ import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import get_args
 
-from pydantic import BaseModel, Field, JsonValue, TypeAdapter, ValidationError
+from pydantic import (
+    BaseModel,
+    Field,
+    JsonValue,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from wellheard.errors import WellheardError
+from wellheard.report import Accent
 from wellheard.spreadsheet import Row, RowError, read_table
 from wellheard.spreadsheet.headings import match_headings
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+ACCENTS: dict[str, Accent] = {accent: accent for accent in get_args(Accent)}
 JSON_OBJECT = TypeAdapter(dict[str, JsonValue])
 
 
@@ -22,6 +33,9 @@ class Recording:
     """What the user called it."""
     path: Path
     text: str | None = None
+    choices: list[str] | None = None
+    prompt: str | None = None
+    accent: Accent | None = None
     fields: dict[str, object] = field(default_factory=dict)
     """The manifest's own, such as a speaker or a condition."""
     error: WellheardError | None = None
@@ -31,6 +45,20 @@ class Recording:
 class _Line(BaseModel):
     audio: str = Field(min_length=1, pattern=r"^[^\x00]*$")
     text: str | None = None
+    choices: list[str] | None = None
+    prompt: str | None = None
+    accent: JsonValue = None
+
+    @field_validator("text", "prompt", "choices", mode="before")
+    @classmethod
+    def _as_typed(cls, value: object, info: ValidationInfo) -> object:
+        if not isinstance(value, str):
+            return value
+        if not value.strip():
+            return None
+        if info.field_name == "choices":
+            return [choice.strip() for choice in value.split("|")]
+        return value
 
 
 def read_manifest(path: Path) -> list[Recording]:
@@ -85,8 +113,12 @@ def _read_line(line: bytes, number: int, folder: Path) -> Recording:
 
 
 def _recording(line: _Line, folder: Path, fields: dict[str, object]) -> Recording:
-    text = line.text if line.text and line.text.strip() else None
-    return Recording(line.audio, find_audio(line.audio, folder), text, fields=fields)
+    # In a study of accents, that column describes the speaker, so any value of it is kept.
+    if "accent" in line.model_fields_set:
+        fields["accent"] = _as_cell(line.accent)
+    accent = ACCENTS.get(str(line.accent).strip().lower())
+    path = find_audio(line.audio, folder)
+    return Recording(line.audio, path, line.text, line.choices, line.prompt, accent, fields)
 
 
 def _bad_line(message: str, fields: dict[str, object]) -> Recording:

@@ -62,7 +62,7 @@ def run(
 def note_if_unscripted(recordings: Sequence[Recording]) -> None:
     """The texts may be there, under a heading that Wellheard does not know."""
     fields = list(dict.fromkeys(name for recording in recordings for name in recording.fields))
-    if fields and not any(recording.text for recording in recordings):
+    if fields and not any(each.text or each.choices or each.prompt for each in recordings):
         names = printable(", ".join(fields[:FIELDS_NAMED]))
         messages().print(
             f'No recording has a "text", so all are scored as free speech. If one of the other '
@@ -80,7 +80,14 @@ def assess_all(
 
     for batch in batched(recordings, assessor.batch_size, strict=False):
         requests = [
-            Request(recording.path, recording.text, listener and recording.text is not None)
+            Request(
+                recording.path,
+                recording.text,
+                listener=listener and recording.text is not None,
+                choices=recording.choices,
+                accent=recording.accent or "american",
+                prompt=recording.prompt,
+            )
             for recording in batch
             if not recording.error
         ]
