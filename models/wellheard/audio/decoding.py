@@ -26,6 +26,8 @@ MAX_BYTES = 100 * 1024 * 1024
 MAX_DECODED_SAMPLES = 250_000_000
 # Encoders pad the last frame, which must not push ten minutes exactly over the limit.
 PADDING_SECONDS = 0.25
+# A browser's timestamps jitter by tens of milliseconds, which is no gap in the sound.
+SHORTEST_GAP_SECONDS = 0.1
 
 # FFmpeg's names. None of these formats can refer to another file, as a playlist does.
 FORMATS = "aac,aiff,amr,asf,au,avi,caf,flac,matroska,mov,mp3,mpegts,nistsphere,ogg,w64,wav"
@@ -162,7 +164,7 @@ def _frames(file: BinaryIO) -> Iterator[av.AudioFrame]:
     seconds = 0.0
     samples = 0
     with _container(file) as container:
-        for frame in _decoded(container):
+        for frame in _with_gaps(_decoded(container)):
             seconds += frame.samples / frame.sample_rate
             samples += frame.samples * frame.layout.nb_channels
             if seconds > MAX_SECONDS + PADDING_SECONDS:
@@ -187,18 +189,36 @@ def _decoded(container: InputContainer) -> Iterator[av.AudioFrame]:
                 frames = stream.decode(packet)
             except av.FFmpegError:
                 # Damage, or the empty packets that a phone sends during a pause, still take time.
-                frames = [_silence_like(previous)] if previous else []
+                frames = [_silence_like(previous, previous.samples)] if previous else []
             for previous in frames:
                 yield previous
     except av.FFmpegError:
         return  # A recording that was cut off keeps what came before the cut.
 
 
-def _silence_like(frame: av.AudioFrame) -> av.AudioFrame:
-    silence = av.AudioFrame(frame.format.name, frame.layout.name, frame.samples)
+def _with_gaps(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Silence wherever the timestamps jump, as when a recorder sends nothing during a pause."""
+    expected_s = None
+    for frame in frames:
+        if frame.time is not None:
+            gap_s = 0.0 if expected_s is None else frame.time - expected_s
+            # A jump past the longest recording is a clock that was reset, or damage.
+            if SHORTEST_GAP_SECONDS < gap_s < MAX_SECONDS:
+                missing = round(gap_s * frame.sample_rate)
+                for start in range(0, missing, SAMPLE_RATE):
+                    yield _silence_like(frame, min(SAMPLE_RATE, missing - start))
+            expected_s = frame.time
+        if expected_s is not None:
+            expected_s += frame.samples / frame.sample_rate
+        yield frame
+
+
+def _silence_like(frame: av.AudioFrame, samples: int) -> av.AudioFrame:
+    silence = av.AudioFrame(frame.format.name, frame.layout.name, samples)
     silence.sample_rate = frame.sample_rate
+    zero = b"\x80" if frame.format.name.startswith("u8") else b"\0"  # Only 8-bit is unsigned.
     for plane in silence.planes:
-        plane.update(bytes(plane.buffer_size))
+        plane.update(zero * plane.buffer_size)
     return silence
 
 

@@ -184,6 +184,25 @@ def test_a_phones_empty_packets_keep_a_pause_its_length(speech, tmp_path):
     assert check(tmp_path / "out.amr") == pytest.approx(2 * len(speech) / SAMPLE_RATE + 2, abs=0.1)
 
 
+@pytest.mark.parametrize(
+    "output", ["gap.webm", "gap.opus", "gap.ogg", "gap.m4a", "-c:a pcm_u8 gap.mkv"]
+)
+def test_a_gap_in_the_timestamps_is_a_pause(output, speech, clips, tmp_path):
+    file = ffmpeg(
+        f"-i {clips / 'sentence.opus'} -af asetpts='PTS+gte(T,1.5)*3/TB' {output}", tmp_path
+    )
+    samples = decode(file)
+    assert len(samples) / SAMPLE_RATE == pytest.approx(len(speech) / SAMPLE_RATE + 3, abs=0.1)
+    assert check(file) == pytest.approx(len(samples) / SAMPLE_RATE, abs=0.001)
+    assert np.abs(samples[int(2.6 * SAMPLE_RATE) : 4 * SAMPLE_RATE]).max() < 0.001
+
+
+def test_a_late_start_or_jitter_is_no_pause(speech, clips, tmp_path):
+    times = "asetpts='PTS+(40+mod(N/960,3)*0.008)/TB'"
+    file = ffmpeg(f"-i {clips / 'sentence.opus'} -af {times} late.webm", tmp_path)
+    assert len(decode(file)) == pytest.approx(len(speech), abs=0.05 * SAMPLE_RATE)
+
+
 def test_what_is_not_a_recording_is_refused_by_cause(tmp_path):
     assert refusal(b"") == "empty_audio"
     assert refusal(wav(np.zeros(0, np.int16))) == "empty_audio"
