@@ -12,10 +12,10 @@ def latest_revision() -> str:
     return max(path.name[1:5] for path in FOLDER.glob("versions/v*.py"))
 
 
-def upgrade(connection: Connection, metadata: MetaData) -> None:
+def upgrade(connection: Connection, metadata: MetaData, revision: str = "head") -> None:
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection, "metadata": metadata})
     config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, revision)

@@ -13,6 +13,7 @@ from tests.app.servers import Site
 from wellheard import Report
 from wellheard_app.assessments.results import finish
 from wellheard_app.assessments.waiting import WaitingRoom
+from wellheard_app.calibration.upgrade import adopt_extractor
 from wellheard_app.platform.settings import Settings
 from wellheard_app.platform.store import open_store
 from wellheard_app.server.api import create_app
@@ -65,6 +66,7 @@ class Service(Site, ExitStack):
 
     def work(self, assessor):
         """Does all that is queued, as a worker would."""
+        adopt_extractor(self.store, assessor)
         worker = Worker("test", self.store, assessor)
         while worker.serve_once():
             pass

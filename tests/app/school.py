@@ -10,7 +10,7 @@ from wellheard.scoring.regression import default_regression
 from wellheard_app.platform.changes import next_change
 from wellheard_app.tables import Assessment, Learner
 
-NO_ASSESSOR = SimpleNamespace(batch_size=1, listener_model="none")
+NO_ASSESSOR = SimpleNamespace(batch_size=1, regression=default_regression(), listener_model="none")
 
 
 def report_of(measures, **fields):

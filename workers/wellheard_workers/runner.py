@@ -1,6 +1,8 @@
 """Does the work that claimed tickets stand for, and commits the results."""
 
 import logging
+import os
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,26 +13,33 @@ from sqlalchemy.exc import OperationalError
 
 from wellheard.errors import WellheardError
 from wellheard.report import Report
+from wellheard_app.assessments.requests import request_for
 from wellheard_app.assessments.results import finish
-from wellheard_app.calibration.models import live_regression
-from wellheard_app.calibration.remeasuring import run_extraction
+from wellheard_app.calibration.models import (
+    REMEASURING,
+    RETRAINING,
+    regression_for,
+)
+from wellheard_app.calibration.remeasuring import run_remeasuring
 from wellheard_app.calibration.retraining import run_retraining
 from wellheard_app.platform.changes import lock_writes
+from wellheard_app.platform.errors import UnavailableError
 from wellheard_app.platform.store import Store
 from wellheard_app.queue.jobs import Finished, Handler, JobContext, continue_job, finish_job
 from wellheard_app.queue.notifications import notify_finished
 from wellheard_app.queue.tickets import MAX_ATTEMPTS, release
 from wellheard_app.queue.workers import add_stage_times
 from wellheard_app.studies.job import run_study_job
+from wellheard_app.studies.service import STUDY
 from wellheard_app.tables import Assessment, Job, Ticket, now
 
 if TYPE_CHECKING:
     from wellheard import Assessor
 
 HANDLERS: dict[str, Handler] = {
-    "retrain": run_retraining,
-    "extract": run_extraction,
-    "study": run_study_job,
+    RETRAINING: run_retraining,
+    REMEASURING: run_remeasuring,
+    STUDY: run_study_job,
 }
 OUTAGE_PAUSE_SECONDS = 5
 COMMIT_TRIES = 60
@@ -40,6 +49,7 @@ GAVE_UP = WellheardError(
     f"The worker crashed or ran out of time on this, {MAX_ATTEMPTS} times in a row.",
 )
 AUDIO_MISSING = WellheardError("audio_missing", "The audio is not in the worker's audio store.")
+AUDIO_FORBIDDEN = WellheardError("audio_forbidden", "The audio store refuses to give the audio.")
 
 log = logging.getLogger(__name__)
 
@@ -63,32 +73,44 @@ class Runner:
             else:
                 self._score(tickets)
         except Exception as error:
-            is_outage = _is_outage(error)
+            try:
+                self._try_again_later(tickets, error)
+            finally:
+                if _is_gpu_fault(error):
+                    log.error("The GPU failed, and only a new process can use it again")
+                    os._exit(os.EX_SOFTWARE)
+
+    def _try_again_later(self, tickets: Sequence[Ticket], error: Exception) -> None:
+        is_outage = _is_outage(error)
+        for ticket in tickets:
+            log.error("The attempt failed", exc_info=error, extra=log_fields(ticket))
+        with self.store.transaction() as session:
+            lock_writes(session)
             for ticket in tickets:
-                log.exception("The attempt failed", extra=log_fields(ticket))
-            with self.store.transaction() as session:
-                lock_writes(session)
-                for ticket in tickets:
-                    pause = OUTAGE_PAUSE_SECONDS if is_outage else 0
-                    release(session, ticket, pause, blameless=is_outage)
+                release(
+                    session, ticket, OUTAGE_PAUSE_SECONDS if is_outage else 0, blameless=is_outage
+                )
 
     def _score(self, tickets: Sequence[Ticket]) -> None:
-        from wellheard.pipeline.assessor import Request
-
         claimed_at = now()
         by_id = {ticket.assessment_id: ticket for ticket in tickets}
         with self.store.session() as session:
-            wanted = select(Assessment.id, Assessment.text, Assessment.listener)
-            rows = session.execute(wanted.where(Assessment.id.in_(by_id))).all()
-            regression = live_regression(session)
+            assessments = session.scalars(select(Assessment).where(Assessment.id.in_(by_id))).all()
+            regression = regression_for(session, self.assessor.regression)
         requests = {}
-        for assessment_id, text, listener in rows:
+        for assessment in assessments:
+            ticket = by_id[assessment.id]
             try:
-                with self.store.audio.open(assessment_id) as audio:
-                    requests[by_id[assessment_id]] = Request(audio.read(), text, listener)
+                requests[ticket] = request_for(
+                    assessment, self.store.audio, listener=assessment.listener
+                )
             except FileNotFoundError:
                 # Another worker may have it, as when hosts were given no shared audio by mistake.
-                self._retry_or_fail(by_id[assessment_id], AUDIO_MISSING)
+                self._retry_or_fail(ticket, AUDIO_MISSING)
+            except PermissionError:
+                self._retry_or_fail(ticket, AUDIO_FORBIDDEN)
+            except ConnectionError as outage:
+                self._try_again_later([ticket], outage)
         if not requests:
             return
 
@@ -136,6 +158,8 @@ class Runner:
                     is_first = continue_job(session, ticket, step.progress)
                 if is_first:
                     session.commit()
+        except UnavailableError:
+            raise
         except WellheardError as error:
             self._fail(ticket, error)
 
@@ -167,4 +191,10 @@ def _is_outage(error: Exception) -> bool:
     if isinstance(error, OperationalError):
         # SQLite raises the same type for a faulty statement, which no waiting will mend.
         return getattr(error.orig, "sqlite_errorname", None) != "SQLITE_ERROR"
-    return isinstance(error, ConnectionError)
+    return isinstance(error, ConnectionError | UnavailableError)
+
+
+def _is_gpu_fault(error: Exception) -> bool:
+    """Running out of memory is not one: it leaves CUDA usable."""
+    is_cuda = re.search("CUDA error|CUBLAS_STATUS|CUDNN_STATUS|cuFFT error", str(error))
+    return isinstance(error, RuntimeError) and bool(is_cuda)

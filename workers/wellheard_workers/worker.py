@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from wellheard_app.calibration.upgrade import adopt_extractor
 from wellheard_app.platform.inference import load_assessor
 from wellheard_app.platform.settings import Settings
 from wellheard_app.platform.store import Store
@@ -47,6 +48,7 @@ class Worker:
         self._heartbeat = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
 
     def start(self) -> None:
+        adopt_extractor(self._store, self._assessor)
         self._heartbeat.start()
         # A worker that was given no URL makes a database of its own, and waits there in vain.
         log.info("Ready to score", extra={"database": self._store.engine.url.database})

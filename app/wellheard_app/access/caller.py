@@ -5,6 +5,8 @@ from typing import Literal
 
 from sqlalchemy import Text, bindparam
 
+from wellheard_app.tables import ANY_SENDER
+
 Role = Literal["admin", "teacher", "app", "learner"]
 
 
@@ -16,6 +18,8 @@ class Caller:
     learner_id: str | None = None
     """With `class_id`, what a learner's token is limited to."""
     class_id: str | None = None
+    token: str | None = None
+    """The hash of a learner's token."""
     sign_in: str | None = None
     """The hash of the cookie, if the caller came with one."""
 
@@ -30,6 +34,11 @@ class Caller:
     def rater(self) -> str:
         """The name under which their own ratings are kept."""
         return self.teacher_id or f"admin-{str(self.key_id)[:6]}"
+
+    @property
+    def sender(self) -> str:
+        """Whose recordings they can see, and so can share with a class."""
+        return ANY_SENDER if self.role == "admin" else str(self.teacher_id or self.key_id)
 
     @property
     def is_staff(self) -> bool:

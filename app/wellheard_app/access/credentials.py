@@ -7,7 +7,7 @@ import hashlib
 import secrets
 from typing import Any
 
-from sqlalchemy import Row, bindparam, or_, select
+from sqlalchemy import Row, bindparam, select
 from sqlalchemy.orm import Session
 
 from wellheard_app.access.caller import Caller, Role
@@ -16,10 +16,7 @@ from wellheard_app.tables import Key, Token, now
 LEARNER_TOKEN_PREFIX = "whl"
 
 _KEY = select(Key.role, Key.id, Key.teacher_id).where(
-    Key.hash == bindparam("hash"),
-    Key.revoked_at.is_(None),
-    # A teacher's key dies with the teacher, as their sign-ins do.
-    or_(Key.role != "teacher", Key.teacher_id.is_not(None)),
+    Key.hash == bindparam("hash"), Key.revoked_at.is_(None)
 )
 _TOKEN = (
     select(Key.role, Token.key_id, Token.teacher_id, Token.learner_id, Token.class_id)
@@ -60,7 +57,13 @@ def caller_with_cookie(session: Session, secret: str) -> Caller | None:
 
 def _caller_with_token(session: Session, secret: str) -> Caller | None:
     if token := _live_token(session, "learner", secret):
-        return Caller("learner", token.key_id, learner_id=token.learner_id, class_id=token.class_id)
+        return Caller(
+            "learner",
+            token.key_id,
+            learner_id=token.learner_id,
+            class_id=token.class_id,
+            token=hash_secret(secret),
+        )
     return None
 
 

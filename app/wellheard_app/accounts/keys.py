@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from wellheard_app.access.credentials import hash_secret, new_secret
 from wellheard_app.accounts.teachers import add_teacher, teacher_named
 from wellheard_app.platform.changes import lock_writes
-from wellheard_app.platform.errors import not_found
+from wellheard_app.platform.errors import ConflictError, not_found
 from wellheard_app.tables import Key, KeyRole, Token, new_id, now
 
 
@@ -29,10 +29,11 @@ def create_key(
 
 def create_first_admin_key(session: Session) -> str | None:
     """A secret, unless there has ever been an admin key."""
-    lock_writes(session)
-    if session.scalar(select(Key.id).where(Key.role == "admin").limit(1)):
+    earlier = select(Key.id).filter_by(role="admin").limit(1)
+    if session.scalar(earlier):  # Looks before it writes, so that a full disk stops no start.
         return None
-    return create_key(session, "admin", "first admin key")[1]
+    lock_writes(session)
+    return None if session.scalar(earlier) else create_key(session, "admin", "first admin key")[1]
 
 
 def list_keys(session: Session) -> Sequence[Key]:
@@ -41,7 +42,10 @@ def list_keys(session: Session) -> Sequence[Key]:
 
 def rotate_key(session: Session, key_id: str) -> tuple[Key, str]:
     """Gives a key a new secret. A revoked key comes back into use, with none of its tokens."""
+    lock_writes(session)
     key = _find_key(session, key_id)
+    if key.role == "teacher" and key.teacher_id is None:
+        raise ConflictError("teacher_deleted", "This key's teacher has been deleted.")
     secret = new_secret("wh")
     key.hash = hash_secret(secret)
     key.revoked_at = None
@@ -50,8 +54,13 @@ def rotate_key(session: Session, key_id: str) -> tuple[Key, str]:
     return key, secret
 
 
-def revoke_key(session: Session, key_id: str) -> None:
+def revoke_key(session: Session, key_id: str, *, keep_an_admin: bool = False) -> None:
+    lock_writes(session)
     key = _find_key(session, key_id)
+    live_admins = select(Key.id).filter_by(role="admin", revoked_at=None)
+    if keep_an_admin and session.scalars(live_admins).all() == [key.id]:
+        detail = "This is the last admin key. Make another first, or rotate this one."
+        raise ConflictError("last_admin_key", detail)
     key.revoked_at = key.revoked_at or now()
     session.commit()
 

@@ -19,7 +19,7 @@ from wellheard_app.accounts.schemas import (
     TeacherWithPassword,
     TokenRequest,
 )
-from wellheard_app.http.dependencies import Anyone, Apps, Db, Staff, allow
+from wellheard_app.http.dependencies import Anyone, Apps, Db, Staff, StoreDep, allow
 from wellheard_app.http.gate import COOKIE, csrf_token
 
 router = APIRouter(prefix="/v1", tags=["Signing in"])
@@ -28,10 +28,12 @@ teacher_router = APIRouter(prefix="/v1/admin/teachers", tags=["Teachers"], depen
 
 
 @router.post("/session")
-def sign_in(request: Request, response: Response, db: Db, credentials: Credentials) -> Me:
+def sign_in(
+    request: Request, response: Response, store: StoreDep, db: Db, credentials: Credentials
+) -> Me:
     """Sign in for 12 hours, with an HttpOnly cookie."""
     caller = sign_ins.identify(db, credentials)
-    cookie = sign_ins.start_sign_in(db, caller)
+    cookie = store.write_even_if_full(lambda session: sign_ins.start_sign_in(session, caller))
     # Behind a proxy that ends HTTPS, the browser's Origin is the surest sign of it.
     is_https = request.headers.get("origin", request.url.scheme).startswith("https")
     lasts_s = int(sign_ins.SIGN_IN_LASTS.total_seconds())
@@ -40,8 +42,8 @@ def sign_in(request: Request, response: Response, db: Db, credentials: Credentia
 
 
 @router.delete("/session", status_code=204)
-def sign_out(response: Response, caller: Staff, db: Db) -> None:
-    sign_ins.end_sign_in(db, caller)
+def sign_out(response: Response, caller: Staff, store: StoreDep) -> None:
+    store.write_even_if_full(lambda session: sign_ins.end_sign_in(session, caller))
     response.delete_cookie(COOKIE, httponly=True, samesite="strict")
 
 
@@ -85,7 +87,7 @@ def rotate_key(db: Db, key_id: str) -> NewKey:
 @key_router.delete("/{key_id}", status_code=204)
 def revoke_key(db: Db, key_id: str) -> None:
     """Revoke a key, and with it the tokens and sign-ins that it made."""
-    keys.revoke_key(db, key_id)
+    keys.revoke_key(db, key_id, keep_an_admin=True)
 
 
 @teacher_router.get("")
@@ -100,7 +102,7 @@ def create_teacher(db: Db, wanted: NewTeacher) -> TeacherWithPassword:
 
 @teacher_router.patch("/{teacher_id}")
 def update_teacher(db: Db, teacher_id: str, change: TeacherChange) -> Teacher:
-    """Change what is given. `classes` replaces the teacher's whole list."""
+    """Change what is given. `classes` replaces the whole list; the other two lists edit it."""
     return teachers.update_teacher(db, teacher_id, change)
 
 

@@ -79,12 +79,17 @@ class KeyList(Schema):
     items: list[Key]
 
 
-class TeacherChange(RequestSchema):
+class TeacherDetails(RequestSchema):
     name: Label | None = Field(None, examples=["Ngozi Okafor"])
     classes: list[Id] | None = Field(None, max_length=MAX_CLASSES, examples=[["7b"]])
 
 
-class NewTeacher(TeacherChange):
+class TeacherChange(TeacherDetails):
+    add_classes: list[Id] = Field([], max_length=MAX_CLASSES)
+    remove_classes: list[Id] = Field([], max_length=MAX_CLASSES)
+
+
+class NewTeacher(TeacherDetails):
     id: Id = Field(description="The name to sign in with", examples=["ms-okafor"])
 
 

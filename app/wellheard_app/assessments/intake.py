@@ -6,7 +6,7 @@ from typing import BinaryIO
 from anyio import CapacityLimiter, to_thread
 
 from wellheard.audio import decoding
-from wellheard.text.words import read_text
+from wellheard.text.words import check_text
 from wellheard_app.access.caller import Caller
 from wellheard_app.assessments import uploads
 from wellheard_app.assessments.listing import find_assessment
@@ -39,7 +39,7 @@ class Intake:
 
         def check_and_store() -> Assessment:
             if upload.text is not None:
-                read_text(upload.text)
+                check_text(upload.text)
             audio.seek(0)
             duration_s = decoding.check(audio)
             return uploads.submit(

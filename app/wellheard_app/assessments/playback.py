@@ -3,6 +3,8 @@
 import shutil
 import tempfile
 import wave
+import weakref
+from functools import lru_cache
 from typing import IO, BinaryIO, cast
 
 from wellheard.audio.decoding import SAMPLE_RATE, decode
@@ -12,6 +14,8 @@ from wellheard_app.platform.errors import GoneError
 from wellheard_app.platform.store import Store
 from wellheard_app.tables import Assessment
 
+CACHED_PLAYBACKS = 8
+
 
 def find_playable(store: Store, caller: Caller, assessment_id: str) -> Assessment:
     assessment = store.read(lambda session: find_assessment(session, caller, assessment_id))
@@ -20,16 +24,30 @@ def find_playable(store: Store, caller: Caller, assessment_id: str) -> Assessmen
     return assessment
 
 
-def copy_audio(store: Store, assessment_id: str, original: bool) -> IO[bytes]:
-    """A temporary file, which the caller closes."""
-    copy = tempfile.NamedTemporaryFile()  # noqa: SIM115
+class AudioFile:
+    """A temporary file with no name, so that not even a crash leaves it behind."""
+
+    def __init__(self) -> None:
+        self.file = tempfile.TemporaryFile()  # noqa: SIM115
+        self.path = f"/dev/fd/{self.file.fileno()}"
+        weakref.finalize(self, self.file.close)
+
+
+# A player asks for a recording in many parts, and decoding it for each would take seconds.
+@lru_cache(maxsize=CACHED_PLAYBACKS)
+def audio_file(store: Store, assessment_id: str, original: bool) -> AudioFile:
+    copy = AudioFile()
     try:
         with store.audio.open(assessment_id) as stored:
-            (shutil.copyfileobj if original else _write_wav)(stored, copy)
+            (shutil.copyfileobj if original else _write_wav)(stored, copy.file)
     except FileNotFoundError:
         raise _gone() from None
-    copy.flush()
+    copy.file.flush()
     return copy
+
+
+def forget_playbacks() -> None:
+    audio_file.cache_clear()
 
 
 def _gone() -> GoneError:

@@ -13,7 +13,7 @@ from starlette.requests import HTTPConnection
 
 from wellheard_app.assessments import listing
 from wellheard_app.assessments.intake import Intake
-from wellheard_app.assessments.playback import copy_audio, find_playable
+from wellheard_app.assessments.playback import audio_file, find_playable
 from wellheard_app.assessments.schemas import Assessment, AssessmentPage, ListQuery
 from wellheard_app.assessments.upload_form import UploadForm
 from wellheard_app.http.dependencies import Anyone, StoreDep
@@ -105,10 +105,10 @@ async def get_audio(
     assessment = await to_thread.run_sync(find_playable, store, caller, assessment_id)
     state = request.app.state
     limiter = state.long_playbacks if assessment.duration_s > LONG_SECONDS else state.playbacks
-    copy = await to_thread.run_sync(copy_audio, store, assessment.id, original, limiter=limiter)
+    copy = await to_thread.run_sync(audio_file, store, assessment.id, original, limiter=limiter)
     return FileResponse(
-        copy.name,
-        background=BackgroundTask(copy.close),
+        copy.path,
+        background=BackgroundTask(lambda: copy),  # Keeps the file open until it has been sent.
         media_type="application/octet-stream" if original else "audio/wav",
         headers={
             "ETag": f'"{assessment.id}-{original:d}"',

@@ -2,38 +2,44 @@
 
 import json
 from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any
 
 from fastapi import UploadFile
-from pydantic import Field, field_validator, model_validator
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from wellheard_app.assessments.uploads import Upload
 from wellheard_app.platform.errors import InvalidError
 from wellheard_app.platform.schemas import Id, RequestSchema, Time
-from wellheard_app.tables import Document
+from wellheard_app.tables import Document, now
 
 MAX_METADATA_LENGTH = 16_384
 MAX_METADATA_DEPTH = 16
+# Allows for a wrong time zone. A time far ahead would stay the learner's latest recording.
+MAX_TIME_AHEAD = timedelta(days=1)
 
-Absent = SkipJsonSchema[None]
-"""A form has no null. Told that it has, a generated client sends the word "None"."""
+
+def _without_nulls(schema: dict[str, Any]) -> None:
+    """A form has no null. Told that it has, a generated client sends the word "None"."""
+    for field in schema["properties"].values():
+        field.update(field.pop("anyOf", [{}])[0])
 
 
 class UploadForm(RequestSchema):
+    model_config = ConfigDict(json_schema_extra=_without_nulls)
+
     audio: UploadFile = Field(description="Any common format; 10 minutes and 100 MB")
-    text: str | Absent = Field(
+    text: str | None = Field(
         None,
-        pattern=r"^[^\x00]*$",
         description="What was read aloud; none for free speech",
         examples=[""],
     )
-    learner: Id | Absent = Field(None, examples=["ana"])
-    class_id: Id | Absent = Field(None, alias="class", examples=["7b"])
-    exercise: Id | Absent = Field(None, examples=["unit-3"])
+    learner: Id | None = Field(None, examples=["ana"])
+    class_id: Id | None = Field(None, alias="class", examples=["7b"])
+    exercise: Id | None = Field(None, examples=["unit-3"])
     listener: bool = Field(False, description="Add what a speech recogniser heard")
-    recorded_at: Time | Absent = Field(None, description="The time of upload by default")
-    metadata: str | Absent = Field(
+    recorded_at: Time | None = Field(None, description="The time of upload by default")
+    metadata: str | None = Field(
         None,
         max_length=MAX_METADATA_LENGTH,
         description="A JSON object",
@@ -52,6 +58,20 @@ class UploadForm(RequestSchema):
         if isinstance(audio, str):
             raise ValueError("should be a file, sent with a file name; in curl, -F audio=@FILE")
         return audio
+
+    @field_validator("text")
+    @classmethod
+    def _has_no_nul(cls, text: str | None) -> str | None:
+        if text and "\0" in text:
+            raise ValueError("should hold no NUL character")
+        return text
+
+    @field_validator("recorded_at")
+    @classmethod
+    def _has_passed(cls, time: datetime | None) -> datetime | None:
+        if time and time > now() + MAX_TIME_AHEAD:
+            raise ValueError("is more than a day in the future")
+        return time
 
     def details(self) -> Upload:
         text = self.text if self.text and self.text.strip() else None

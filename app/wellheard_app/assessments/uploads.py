@@ -15,7 +15,7 @@ from wellheard_app.access.caller import Caller
 from wellheard_app.access.credentials import hash_secret
 from wellheard_app.classes.enrolment import admit_upload
 from wellheard_app.platform.changes import next_change
-from wellheard_app.platform.errors import ForbiddenError, InvalidError, ServiceError
+from wellheard_app.platform.errors import InvalidError, ServiceError
 from wellheard_app.platform.store import Store
 from wellheard_app.queue.tickets import add_ticket, check_room, lane_of
 from wellheard_app.tables import Assessment, Document, LooseAudio, new_id, now
@@ -47,7 +47,12 @@ def submit(
     idempotency_key: str | None = None,
 ) -> Assessment:
     """The new assessment or, for a repeated idempotency key, the one that it made before."""
-    upload = _within_token(caller, upload)
+    # A token's uploads go to its learner and class unless they say otherwise.
+    upload = replace(
+        upload,
+        learner_id=upload.learner_id or caller.learner_id,
+        class_id=upload.class_id or caller.class_id,
+    )
     assessment = Assessment(
         **asdict(upload) | {"recorded_at": upload.recorded_at or now()},
         id=new_id(),
@@ -59,12 +64,12 @@ def submit(
     if idempotency_key:
         assessment.idempotency_hash = hash_secret(f"{caller.quota_key}\n{idempotency_key}")
         assessment.upload_hash = _upload_hash(upload, audio)
-    lane = lane_of(caller.quota_key, waiting)
+    store.keep_reserve()
 
     with store.transaction() as session:
         if earlier := _earlier(session, assessment):
             return earlier
-        ahead = check_room(session, lane, store.settings.max_queue)
+        check_room(session, caller.quota_key, store.settings.max_queue)
         session.add(LooseAudio(name=assessment.id, remove_at=now() + ABANDONED_AFTER))
     with store.session() as session:
         try:
@@ -77,7 +82,8 @@ def submit(
             admit_upload(session, caller, upload.learner_id, upload.class_id, assessment.change)
             session.add(assessment)
             session.execute(delete(LooseAudio).where(LooseAudio.name == assessment.id))
-            add_ticket(session, assessment, lane, ahead)
+            check_room(session, caller.quota_key, store.settings.max_queue)
+            add_ticket(session, assessment, lane_of(caller.quota_key, waiting))
             session.flush()
         except OSError, SQLAlchemyError, ServiceError:
             with suppress(OSError):
@@ -87,16 +93,6 @@ def submit(
         # really failed, the note of loose audio stays too.
         session.commit()
     return assessment
-
-
-def _within_token(caller: Caller, upload: Upload) -> Upload:
-    if caller.role != "learner":
-        return upload
-    if upload.learner_id not in (None, caller.learner_id):
-        raise ForbiddenError("wrong_learner", "This token is for another learner.")
-    if upload.class_id not in (None, caller.class_id):
-        raise ForbiddenError("wrong_class", "This token is not for that class.")
-    return replace(upload, learner_id=caller.learner_id, class_id=caller.class_id)
 
 
 def _upload_hash(upload: Upload, audio: BinaryIO) -> str:

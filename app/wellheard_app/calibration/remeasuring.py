@@ -1,61 +1,61 @@
-"""The job that measures stored audio again, a few recordings at a time, after an upgrade."""
+"""The job that measures stored audio again after an upgrade, a few recordings at a time."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from itertools import accumulate
+from collections.abc import Mapping
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from wellheard.report import Report
+from wellheard_app.assessments.results import save_report_counts
+from wellheard_app.calibration.measuring import first_seconds, measure_again
+from wellheard_app.calibration.models import current_default
 from wellheard_app.calibration.rated import stale
+from wellheard_app.calibration.upgrade import finish_upgrade
 from wellheard_app.platform.changes import mark_learner, next_change
+from wellheard_app.platform.errors import UnavailableError
 from wellheard_app.queue.jobs import Finished, JobContext, Unfinished
-from wellheard_app.tables import Assessment
+from wellheard_app.tables import Assessment, Document, Rating, SoundCounts
 
 SLICE_RECORDINGS = 16
 SLICE_AUDIO_SECONDS = 60
 
 
-def run_extraction(job: JobContext) -> Finished | Unfinished:
-    progress = job.progress or {"last": "", "extracted": 0, "skipped": 0}
-    waiting = stale_after(job.session, progress["last"], SLICE_RECORDINGS)
-    if not waiting:
-        return Finished(progress)
-    totals = accumulate(assessment.duration_s for assessment in waiting)
-    batch = waiting[: max(1, sum(total <= SLICE_AUDIO_SECONDS for total in totals))]
-    reports = _assess(job, batch)
-    replace_measures(job.session, reports)
-    progress["extracted"] += len(reports)
-    progress["skipped"] += len(batch) - len(reports)
-    return Unfinished(progress | {"last": batch[-1].id})
+def run_remeasuring(job: JobContext) -> Finished | Unfinished:
+    """Goes through the rated recordings, and then the rest."""
+    session = job.session
+    if job.assessor.regression.extractor != current_default(session).extractor:
+        raise UnavailableError("other_extractor", "A worker with other settings began this.", 5)
+    progress: Document = {"rated": True, "last": "", "extracted": 0, "skipped": 0}
+    progress |= job.progress or {}
+    is_rated = exists().where(Rating.assessment_id == Assessment.id)
+    following = select(Assessment).where(stale(session), Assessment.id > progress["last"])
+    if progress["rated"]:
+        following = following.where(is_rated)
+    if waiting := session.scalars(following.order_by(Assessment.id).limit(SLICE_RECORDINGS)).all():
+        batch = first_seconds(waiting, SLICE_AUDIO_SECONDS)
+        reports = measure_again(job.audio, job.assessor, batch)
+        _replace_measures(session, reports)
+        progress["extracted"] += len(reports)
+        # The second pass meets again whatever the first could not measure, and counts it.
+        progress["skipped"] += 0 if progress["rated"] else len(batch) - len(reports)
+        return Unfinished(progress | {"last": batch[-1].id})
+    if progress["rated"]:
+        return Unfinished(progress | {"rated": False, "last": ""})
+    return Finished(progress | {"message": finish_upgrade(session)})
 
 
-def _assess(job: JobContext, batch: Sequence[Assessment]) -> dict[Assessment, Report]:
-    """The new reports of those that still have their audio, and still get a score."""
-    from wellheard.pipeline.assessor import Request
-
-    requests = {}
-    for assessment in batch:
-        with suppress(FileNotFoundError), job.audio.open(assessment.id) as audio:
-            requests[assessment] = Request(audio.read(), assessment.text)
-    outcomes = job.assessor.assess_many(list(requests.values())) if requests else []
-    return {
-        assessment: outcome
-        for assessment, outcome in zip(requests, outcomes, strict=True)
-        if isinstance(outcome, Report) and outcome.comprehensibility
-    }
-
-
-def stale_after(session: Session, last_id: str, limit: int) -> Sequence[Assessment]:
-    following = select(Assessment).where(stale(), Assessment.id > last_id)
-    return session.scalars(following.order_by(Assessment.id).limit(limit)).all()
-
-
-def replace_measures(session: Session, reports: Mapping[Assessment, Report]) -> None:
+def _replace_measures(session: Session, reports: Mapping[Assessment, Report]) -> None:
     """The stored reports stay as they are."""
     change = next_change(session)
     for assessment, report in reports.items():
-        remeasured = update(Assessment).where(Assessment.id == assessment.id)
-        session.execute(remeasured.values(measures=report.measures, extractor=report.extractor))
-        mark_learner(session, assessment.learner_id, change)
+        measured = (
+            update(Assessment)
+            .filter_by(id=assessment.id)
+            .values(measures=report.measures, extractor=report.extractor)
+        )
+        if session.scalar(measured.returning(Assessment.id)):  # It may have been deleted.
+            session.execute(
+                delete(SoundCounts).filter_by(assessment_id=assessment.id, source="wellheard")
+            )
+            save_report_counts(session, assessment.id, report)
+            mark_learner(session, assessment.learner_id, change)

@@ -1,28 +1,34 @@
 """The job that fits a new model to the stored ratings. It reads no audio."""
 
-from wellheard.calibration.retrain import Model, retrain
+from collections.abc import Sequence
+
+from sqlalchemy.orm import Session
+
+from wellheard.calibration.retrain import Model, Retrained, retrain
 from wellheard.errors import ModelError
-from wellheard.scoring.regression import default_regression
+from wellheard.scoring.regression import Regression
 from wellheard_app.calibration import models
+from wellheard_app.calibration.models import current_default
 from wellheard_app.calibration.rated import rated_recordings
 from wellheard_app.calibration.schemas import RetrainingRequest
 from wellheard_app.queue.jobs import Finished, JobContext
 
 
 def run_retraining(job: JobContext) -> Finished:
-    session = job.session
+    session, wanted = job.session, RetrainingRequest.model_validate(job.params)
     live = models.live_regression(session)
-    current = Model(live, models.folds_of(models.find_model(session, live.name)))
-    recordings = rated_recordings(session, RetrainingRequest.model_validate(job.params))
+    recordings = rated_recordings(session, wanted)
     try:
-        result = retrain(recordings, current, default_regression(), job.params["method"])
+        current = Model(live, _folds_of(session, live))
+        result = retrain(
+            list(recordings.values()), current, current_default(session), wanted.method
+        )
     except ModelError as too_few:
         return Finished({"activated": False, "message": too_few.message})
 
-    statistics = result.statistics.model_dump(mode="json")
-    name = models.save_model(session, result.model.regression, result.model.folds, statistics)
+    name = save_retrained(session, result, list(recordings))
     still_live = models.live_regression(session).name
-    activated = result.is_better and job.params["activate"] and still_live == live.name
+    activated = result.is_better and wanted.activate and still_live == live.name
     if activated:
         models.activate(session, name)
         outcome = f"{name} is now live."
@@ -30,7 +36,21 @@ def run_retraining(job: JobContext) -> Finished:
         outcome = f"{live.name} stays live."
     else:
         outcome = f"{still_live} went live in the meantime, and stays live."
-    message = f"{result.verdict} {outcome}"
     return Finished(
-        {"model": name, "activated": activated, "message": message, "statistics": statistics}
+        {"model": name, "activated": activated, "message": f"{result.verdict} {outcome}"}
     )
+
+
+def save_retrained(session: Session, result: Retrained, recording_ids: Sequence[str]) -> str:
+    plotted = [recording_ids[position] for position in result.plotted]
+    statistics = result.statistics.model_dump(mode="json")
+    return models.save_model(
+        session, result.model.regression, result.model.folds, statistics, plotted
+    )
+
+
+def _folds_of(session: Session, live: Regression) -> list[Regression]:
+    model = models.live_model(session)
+    if model is None or not model.folds or model.regression["extractor"] != live.extractor:
+        return []
+    return [Regression.model_validate(document) for document in model.folds["regressions"]]

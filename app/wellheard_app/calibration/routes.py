@@ -6,10 +6,9 @@ from fastapi import APIRouter, Body, Query
 
 from wellheard.calibration.results import Evaluation
 from wellheard_app.calibration import ratings, service
-from wellheard_app.calibration.models import RETRAINING
+from wellheard_app.calibration.models import REMEASURING, RETRAINING
 from wellheard_app.calibration.schemas import (
     Extraction,
-    JobState,
     ModelDetail,
     ModelList,
     RatingBatch,
@@ -19,12 +18,12 @@ from wellheard_app.calibration.schemas import (
     RatingsSaved,
     Retraining,
     RetrainingRequest,
+    Rollback,
 )
 from wellheard_app.http.dependencies import Db, DoorbellDep, Staff, allow
 from wellheard_app.http.rows import RowsBody, describe_body
 from wellheard_app.platform.schemas import Id, Label
 from wellheard_app.queue.jobs import find_job, start_job
-from wellheard_app.tables import Job
 
 router = APIRouter(prefix="/v1/ratings", tags=["Ratings"])
 model_router = APIRouter(prefix="/v1/admin", tags=["Models"], dependencies=[allow()])
@@ -75,23 +74,23 @@ def start_retraining(
 ) -> Retraining:
     """Fit a model to the ratings. It goes live only if it does better on held-out learners."""
     job = start_job(db, doorbell, RETRAINING, wanted.model_dump(mode="json"))
-    return Retraining.model_validate(_describe(job))
+    return service.describe_retraining(db, job)
 
 
 @model_router.get("/retrain/{job_id}")
 def get_retraining(db: Db, job_id: str) -> Retraining:
-    return Retraining.model_validate(_describe(find_job(db, RETRAINING, job_id)))
+    return service.describe_retraining(db, find_job(db, RETRAINING, job_id))
 
 
 @model_router.post("/extract", status_code=202)
 def start_extraction(db: Db, doorbell: DoorbellDep) -> Extraction:
-    """After an upgrade, measure stored audio again, so that today's models can score it."""
-    return Extraction.model_validate(_describe(start_job(db, doorbell, "extract", {})))
+    """Measure again what an earlier extractor measured. After an upgrade, this starts by itself."""
+    return service.describe_extraction(start_job(db, doorbell, REMEASURING, {}))
 
 
 @model_router.get("/extract/{job_id}")
 def get_extraction(db: Db, job_id: str) -> Extraction:
-    return Extraction.model_validate(_describe(find_job(db, "extract", job_id)))
+    return service.describe_extraction(find_job(db, REMEASURING, job_id))
 
 
 @model_router.get("/models")
@@ -100,9 +99,11 @@ def list_models(db: Db) -> ModelList:
 
 
 @model_router.post("/models/rollback")
-def roll_back_model(db: Db) -> ModelList:
+def roll_back_model(
+    db: Db, wanted: Annotated[Rollback, Body(default_factory=Rollback)]
+) -> ModelList:
     """Go back to the model that was live before this one."""
-    return service.roll_back_model(db)
+    return service.roll_back_model(db, wanted.live)
 
 
 @model_router.get("/models/{name}")
@@ -122,7 +123,3 @@ def evaluate_model(
 ) -> Evaluation:
     """Compare a model, unchanged, with chosen ratings: new learners', or another exercise's."""
     return service.evaluate_model(db, name, selection)
-
-
-def _describe(job: Job) -> dict[str, object]:
-    return dict(JobState.model_validate(job)) | (job.result or job.progress or {})

@@ -40,6 +40,8 @@ class Rating(Schema):
     rater: str
     score: float
     rated_at: datetime
+    learner_id: str | None = Field(serialization_alias="learner")
+    removable: bool = Field(description="Whether the caller may replace or delete it")
 
 
 class RatingList(Schema):
@@ -92,12 +94,17 @@ class ModelList(Schema):
     live: str
     extractor: str
     can_roll_back: bool
+    upgrading: bool = Field(description="Whether recordings are being measured again")
     rated_recordings: int
     rated_learners: int
     needed_recordings: int = Field(description="The fewest that retraining needs in all")
     needed_learners: int
-    stale_recordings: int = Field(description="Those whose measures need extracting again")
+    stale_recordings: int = Field(description="Those with audio that an earlier extractor measured")
     items: list[ModelSummary] = Field(description="Newest first, then the shipped default")
+
+
+class Rollback(RequestSchema):
+    live: Label | None = Field(None, description="Refuse unless this is the live model")
 
 
 class RetrainingRequest(RatingSelection):
@@ -121,3 +128,4 @@ class Retraining(JobState):
 class Extraction(JobState):
     extracted: int = 0
     skipped: int = Field(0, description="Their audio is gone, or no longer gets a score")
+    message: str | None = Field(None, description="What became of the school's model")

@@ -1,15 +1,20 @@
 """Classes, their rosters, and their learners' details."""
 
-from fastapi import APIRouter
+from typing import Annotated
 
-from wellheard_app.classes import enrolment, learners, service
+from fastapi import APIRouter, Query
+
+from wellheard_app.classes import enrolment, learners, roster, service
 from wellheard_app.classes.schemas import (
     Class,
     ClassChange,
     ClassList,
     Learner,
     LearnerChange,
+    LearnerList,
+    LearnerQuery,
     NewClass,
+    RosterChoices,
     RosterImported,
     RosterRow,
 )
@@ -45,15 +50,23 @@ def delete_class(caller: Admin, db: Db, class_id: str) -> None:
 
 
 @router.post("/{class_id}/roster", openapi_extra=describe_body(RosterRow, ROSTER_EXAMPLE))
-def import_roster(caller: Staff, body: RowsBody, db: Db, class_id: str) -> RosterImported:
+def import_roster(
+    caller: Staff, body: RowsBody, db: Db, class_id: str, choices: Annotated[RosterChoices, Query()]
+) -> RosterImported:
     """Add learners to a class, and update their details. Nobody is removed."""
-    return enrolment.import_roster(db, caller, class_id, body)
+    return roster.import_roster(db, caller, class_id, body, choices)
 
 
 @router.delete("/{class_id}/learners/{learner_id}", status_code=204)
 def remove_from_class(caller: Staff, db: Db, class_id: str, learner_id: str) -> None:
     """Take a learner off the roster. What they recorded for the class stays with it."""
     enrolment.withdraw(db, caller, class_id, learner_id)
+
+
+@learner_router.get("")
+def list_learners(caller: Staff, db: Db, query: Annotated[LearnerQuery, Query()]) -> LearnerList:
+    """List or search the learners, by name. Case and accents are ignored."""
+    return learners.search_learners(db, caller, query)
 
 
 @learner_router.get("/{learner_id}")

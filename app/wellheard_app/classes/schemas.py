@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from wellheard_app.platform.imports import ImportedRow
-from wellheard_app.platform.schemas import Id, Label, RequestSchema, Schema
+from wellheard_app.platform.imports import ImportedRow, RowNote
+from wellheard_app.platform.schemas import MAX_ID_LENGTH, Id, Label, RequestSchema, Schema
 
 
 class ClassChange(RequestSchema):
@@ -31,8 +31,28 @@ class RosterRow(ImportedRow):
     first_language: Label | None = None
 
 
+class RosterChoices(RequestSchema):
+    """What to do with each id that was in conflict."""
+
+    same: list[Id] = Field([], description="Ids whose learner is the one who has the id already")
+    new: list[Id] = Field([], description="Ids whose learner is new, and is to get a free id")
+
+
+class AddedLearner(Schema):
+    learner: str
+    name: str | None
+
+
+class ChangedLearner(AddedLearner):
+    old_name: str | None
+
+
 class RosterImported(Schema):
     learners: int
+    added: list[AddedLearner] = Field([])
+    changed: list[ChangedLearner] = Field([], description="Members whose details it changed")
+    passed_over: list[RowNote] = Field(description="Rows that hold no learner, such as totals")
+    ignored_columns: list[str]
 
 
 class LearnerChange(RequestSchema):
@@ -45,3 +65,15 @@ class Learner(Schema):
     name: str | None
     first_language: str | None
     classes: list[str]
+
+
+class LearnerQuery(RequestSchema):
+    q: str = Field("", max_length=MAX_ID_LENGTH, description="Part of an id or a name")
+    unenrolled: bool = Field(False, description="Only those who are in no class")
+    limit: int = Field(50, ge=1, le=500)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class LearnerList(Schema):
+    items: list[Learner]
+    total: int

@@ -1,8 +1,8 @@
-"""Creates, changes and deletes classes, and says which recordings are a class's."""
+"""Creates, changes and deletes classes."""
 
 from collections import defaultdict
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select, true, update
+from sqlalchemy import Select, func, select, true, update
 from sqlalchemy.orm import Session
 
 from wellheard_app.access.caller import Caller
@@ -54,22 +54,16 @@ def update_class(
 
 
 def delete_class(session: Session, caller: Caller, class_id: str) -> None:
-    """Its learners stay, and so do its recordings, in no class."""
+    """Its learners stay, and so do its recordings, for admins and for whoever sent them."""
     change = next_change(session)
     found = find_class(session, caller, class_id)
     mark_assessments(session, Assessment.class_id == class_id)
     recorded = select(Assessment.learner_id).where(Assessment.class_id == class_id)
     session.execute(update(Learner).where(Learner.id.in_(recorded)).values(change=change))
+    session.execute(update(Assessment).filter_by(class_id=class_id).values(class_deleted=True))
     session.delete(found)
     session.commit()
 
 
 def member_ids(*class_ids: str) -> Select[str]:
     return select(Enrolment.learner_id).where(Enrolment.class_id.in_(class_ids))
-
-
-def recorded_for(*class_ids: str) -> ColumnElement[bool]:
-    """A class's recordings: those sent to it, and those of its learners that name no class."""
-    by_members = Assessment.learner_id.in_(member_ids(*class_ids))
-    classless = and_(Assessment.class_id.is_(None), by_members)
-    return or_(Assessment.class_id.in_(class_ids), classless)

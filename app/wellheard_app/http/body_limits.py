@@ -11,10 +11,13 @@ from wellheard_app.platform.errors import TooLargeError
 
 SIGN_IN = ("POST", "/v1/session")
 UPLOAD = ("POST", "/v1/assessments")
+WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+# Windows gives a CSV file the third of these.
+SPREADSHEET_TYPES = ("text/csv", WORKBOOK, "application/vnd.ms-excel", "application/octet-stream")
 
 MAX_SIGN_IN_BYTES = 4 << 10
 MAX_JSON_BYTES = 2 << 20
-MAX_CSV_BYTES = 10 << 20
+MAX_SPREADSHEET_BYTES = 10 << 20
 MAX_FORM_FIELD_BYTES = 256 << 10
 
 
@@ -44,5 +47,5 @@ def _body_limit(request: Request) -> tuple[int, TooLargeError]:
         return MAX_BYTES + MAX_FORM_FIELD_BYTES, TooLargeError("audio_too_large", detail)
     if route == SIGN_IN:
         return MAX_SIGN_IN_BYTES, TooLargeError("body_too_large", "The sign-in is too long.")
-    limit = MAX_CSV_BYTES if media_type.startswith("text/csv") else MAX_JSON_BYTES
+    limit = MAX_SPREADSHEET_BYTES if media_type.startswith(SPREADSHEET_TYPES) else MAX_JSON_BYTES
     return limit, TooLargeError("body_too_large", f"The body is over {limit >> 20} MB.")

@@ -97,6 +97,8 @@ def _authenticate(connection: HTTPConnection, session: Session) -> Caller:
     scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         caller = caller_with_key(session, secret.strip())
+    elif azure_key := connection.headers.get("ocp-apim-subscription-key"):
+        caller = caller_with_key(session, azure_key.strip())
     # A WebSocket has no method. It can carry no CSRF token, so the cookie does not open one.
     elif method and (cookie := connection.cookies.get(COOKIE)):
         caller = caller_with_cookie(session, cookie)

@@ -1,5 +1,6 @@
 """Lets an id in a path hold a slash, written as `%2F`. Servers decode it before routing."""
 
+import unicodedata
 from urllib.parse import unquote
 
 from starlette.requests import HTTPConnection
@@ -18,4 +19,5 @@ def keep_slashes_in_ids(scope: Scope) -> None:
 
 async def restore_slashes_in_ids(request: HTTPConnection) -> None:
     """The other half of `keep_slashes_in_ids`, run once a route has been chosen."""
-    request.path_params.update({name: unquote(part) for name, part in request.path_params.items()})
+    for name, part in request.path_params.items():
+        request.path_params[name] = unicodedata.normalize("NFC", unquote(part))

@@ -1,6 +1,5 @@
 """Every error leaves as an RFC 9457 problem document with a stable `code`."""
 
-import errno
 import logging
 from functools import cache
 from http import HTTPStatus
@@ -16,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from wellheard.errors import WellheardError
+from wellheard_app.platform.database import is_disk_full
 from wellheard_app.platform.errors import (
     ConflictError,
     ForbiddenError,
@@ -153,12 +153,7 @@ def _invalid_request(error: RequestValidationError) -> ServiceError:
 
 
 def _outage(error: BaseException) -> ServiceError:
-    cause = getattr(error, "orig", error)
-    if (
-        getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        or getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL"
-        or getattr(cause, "sqlstate", None) == "53100"
-    ):
+    if is_disk_full(error):
         return UnavailableError(
             "storage_full", "The server's disk is full. Nothing was stored.", 60
         )

@@ -4,10 +4,12 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import BinaryIO, Protocol
+
+from wellheard_app.tables import new_id
 
 
 class AudioStore(Protocol):
@@ -15,10 +17,13 @@ class AudioStore(Protocol):
         """Returns once the audio would outlast a power cut."""
 
     def open(self, name: str) -> BinaryIO:
-        """Raises `FileNotFoundError` if there is none of that name."""
+        """Raises `FileNotFoundError`, or `PermissionError`, for a fault of this name alone."""
 
     def remove(self, name: str) -> None:
         """Does nothing if there is none of that name."""
+
+    def listing(self) -> Iterator[tuple[str, datetime]]:
+        """Each name, and when it was stored."""
 
 
 class FolderAudio:
@@ -45,6 +50,11 @@ class FolderAudio:
     def remove(self, name: str) -> None:
         self._path(name).unlink(missing_ok=True)
 
+    def listing(self) -> Iterator[tuple[str, datetime]]:
+        for path in self._folder.glob("*/*"):
+            with suppress(FileNotFoundError):
+                yield path.name, datetime.fromtimestamp(path.stat().st_mtime, UTC)
+
     def _path(self, name: str) -> Path:
         return self._folder / name[:2] / name
 
@@ -64,9 +74,13 @@ class S3Audio:
 
     def open(self, name: str) -> BinaryIO:
         file = tempfile.TemporaryFile()  # noqa: SIM115
-        with _as_os_error():
-            for chunk in self._bucket.get(name).stream(1 << 20):
-                file.write(chunk)
+        try:
+            with _as_os_error():
+                for chunk in self._bucket.get(name).stream(1 << 20):
+                    file.write(chunk)
+        except PermissionError:
+            self._check_credentials()
+            raise
         file.seek(0)
         return file
 
@@ -74,12 +88,32 @@ class S3Audio:
         with _as_os_error():
             self._bucket.delete(name)
 
+    def listing(self) -> Iterator[tuple[str, datetime]]:
+        with _as_os_error():
+            for page in self._bucket.list():
+                yield from ((each["path"], each["last_modified"]) for each in page)
+
+    def _check_credentials(self) -> None:
+        """Bad credentials also get a 403. They are an outage, and must fail no recording."""
+        probe = f"probe-{new_id()}"
+        try:
+            with _as_os_error():
+                self._bucket.put(probe, b"")
+                try:
+                    self._bucket.head(probe)
+                finally:
+                    self._bucket.delete(probe)
+        except PermissionError as error:
+            raise ConnectionError("The audio bucket refuses these credentials.") from error
+
 
 @contextmanager
 def _as_os_error() -> Iterator[None]:
-    from obstore.exceptions import BaseError
+    from obstore.exceptions import BaseError, PermissionDeniedError
 
     try:
         yield
+    except PermissionDeniedError as error:
+        raise PermissionError("The audio bucket refused access.") from error
     except BaseError as error:
         raise ConnectionError(f"The audio bucket failed: {str(error).splitlines()[0]}") from error

@@ -1,14 +1,14 @@
 """Rows to import, from JSON or a spreadsheet. All are taken or none, and each bad row is named."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from pydantic import ConfigDict, ValidationError
 from pydantic_core import from_json
 
-from wellheard.spreadsheet import Row, RowError, read_table
-from wellheard_app.platform.errors import InvalidError
-from wellheard_app.platform.schemas import RequestSchema
+from wellheard.spreadsheet import Row, RowError, Table, read_table
+from wellheard_app.platform.errors import InvalidError, ServiceError
+from wellheard_app.platform.schemas import RequestSchema, Schema
 
 MAX_ROWS_IN_DETAIL = 10
 MAX_ROWS_NAMED = 5000
@@ -28,29 +28,51 @@ class ImportedRow(RequestSchema):
         return False
 
 
-@dataclass(frozen=True)
-class RowsFile:
+class RowNote(Schema):
+    row: int
+    message: str
+
+
+class RowsFile(NamedTuple):
     content: bytes
-    is_csv: bool
+    is_spreadsheet: bool
+    """CSV or a workbook, which the reader tells apart. Otherwise it is JSON."""
 
 
 class Import[RowT: ImportedRow]:
     """`rows` holds the good rows by number: as a spreadsheet shows it, or from 1 in JSON."""
 
-    def __init__(self, body: RowsFile, shape: type[RowT], max_rows: int) -> None:
+    def __init__(
+        self,
+        body: RowsFile,
+        shape: type[RowT],
+        max_rows: int,
+        read: Callable[[bytes, int], Table] | None = None,
+    ) -> None:
+        self.passed_over: list[RowNote] = []
+        self.ignored_columns: list[str] = []
         self.rows: dict[int, RowT] = {}
         self._faults: dict[int, str] = {}
         given: dict[int, Any]
-        if body.is_csv:
-            table = read_table(
-                body.content, shape.csv_columns(), list(shape.model_fields), max_rows
+        if body.is_spreadsheet:
+            columns = shape.csv_columns(), list(shape.model_fields)
+            table = (
+                read(body.content, max_rows)
+                if read
+                else read_table(body.content, *columns, max_rows)
             )
+            self.passed_over = [
+                RowNote(row=line, message=text) for line, text in table.passed_over.items()
+            ]
+            self.ignored_columns = table.other_headings
             given = {row.line: row for row in table if not shape.is_unused(row)}
         else:
             given = dict(enumerate(_json_rows(body.content, max_rows), start=1))
         for number, row in given.items():
             try:
-                self.rows[number] = shape.model_validate(_cells(row, shape) if body.is_csv else row)
+                self.rows[number] = shape.model_validate(
+                    _cells(row, shape) if body.is_spreadsheet else row
+                )
             except RowError as error:
                 self.reject(number, error.problem)
             except ValidationError as error:
@@ -59,7 +81,9 @@ class Import[RowT: ImportedRow]:
     def reject(self, number: int, message: str) -> None:
         self._faults.setdefault(number, message)
 
-    def raise_if_rejected(self) -> None:
+    def raise_if_rejected(
+        self, kind: type[ServiceError] = InvalidError, code: str = "bad_rows"
+    ) -> None:
         if not self._faults:
             return
         faults = sorted(self._faults.items())
@@ -67,7 +91,7 @@ class Import[RowT: ImportedRow]:
         if len(faults) > len(named):
             named.append(f"There are {len(faults) - len(named):,} more.")
         rows = [{"row": number, "message": message} for number, message in faults[:MAX_ROWS_NAMED]]
-        raise InvalidError("bad_rows", f"Nothing was saved. {' '.join(named)}", rows=rows)
+        raise kind(code, f"Nothing was saved. {' '.join(named)}", rows=rows)
 
 
 def _json_rows(content: bytes, max_rows: int) -> list[Any]:

@@ -1,19 +1,25 @@
 """The types that the features' requests and answers share."""
 
+import unicodedata
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints
 
 from wellheard_app.tables import in_utc
 
 MAX_ID_LENGTH = 100
 
 
+def folded(name: str) -> str:
+    """The same for all spellings of a name that differ only in case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 def _printable(text: str) -> str:
     if any(character < " " or "\ud800" <= character <= "\udfff" for character in text):
         raise ValueError("should hold no control characters")
-    return text
+    return unicodedata.normalize("NFC", text)
 
 
 def _addressable(name: str) -> str:
@@ -22,7 +28,12 @@ def _addressable(name: str) -> str:
     return name
 
 
-def _plausible(time: datetime) -> datetime:
+def _iso_8601(given: object) -> datetime:
+    """Pydantic would read `20261204` as seconds since 1970."""
+    try:
+        time = datetime.fromisoformat(str(given).strip().upper())
+    except ValueError:
+        raise ValueError("should be in ISO 8601, such as 2026-12-04T10:15:00Z") from None
     if not 1900 <= time.year <= 9000:
         raise ValueError("should be between the years 1900 and 9000")
     return in_utc(time)
@@ -35,7 +46,7 @@ Label = Annotated[
 ]
 Id = Annotated[Label, AfterValidator(_addressable)]
 """A caller's own name for a learner, a class or an exercise."""
-Time = Annotated[datetime, AfterValidator(_plausible)]
+Time = Annotated[datetime, BeforeValidator(_iso_8601)]
 """Taken as UTC if it has no offset."""
 
 

@@ -1,14 +1,24 @@
 """What the service keeps: tables in a database, and audio in a folder or a bucket."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session, sessionmaker
 
 from wellheard.errors import WellheardError
 from wellheard_app.platform.audio import AudioStore, FolderAudio, S3Audio
-from wellheard_app.platform.database import connect, connect_for_reading, migrate
+from wellheard_app.platform.database import (
+    connect,
+    connect_for_reading,
+    empty_write_ahead_log,
+    is_disk_full,
+    migrate,
+)
 from wellheard_app.platform.settings import Settings
+
+# Enough to delete a learner with about 500 recordings.
+RESERVE_BYTES = 6 << 20
 
 
 class Store:
@@ -25,6 +35,9 @@ class Store:
         url = settings.database_url or f"sqlite:///{folder / 'wellheard.db'}"
         self.engine = connect(url)
         self._reader = connect_for_reading(url)
+        self._reserve = (
+            Path(f"{self.engine.url.database}.reserve") if self.engine.name == "sqlite" else None
+        )
         self.session = sessionmaker(self.engine, expire_on_commit=False)
         self.transaction = self.session.begin
         self.audio: AudioStore = (
@@ -43,6 +56,35 @@ class Store:
         with Session(self._reader) as session:
             return work(session)
 
+    def keep_reserve(self) -> None:
+        """Sets room aside on SQLite's disk for `write_even_if_full`, or raises OSError."""
+        if self._reserve and not self._reserve.exists():
+            try:
+                self._reserve.write_bytes(bytes(RESERVE_BYTES))
+            except OSError:
+                self.give_up_reserve()
+                raise
+
+    def give_up_reserve(self) -> None:
+        if self._reserve:
+            self._reserve.unlink(missing_ok=True)
+
+    def write_even_if_full[Result](self, work: Callable[[Session], Result]) -> Result:
+        """For signing in and deleting, which an admin needs in order to make room.
+
+        `work` commits, and may be called twice.
+        """
+        try:
+            with self.session() as session:
+                return work(session)
+        except DBAPIError as error:
+            if not is_disk_full(error):
+                raise
+        self.give_up_reserve()
+        empty_write_ahead_log(self.engine)
+        with self.session() as session:
+            return work(session)
+
     def close(self) -> None:
         self.engine.dispose()
         self._reader.dispose()
@@ -51,5 +93,11 @@ class Store:
 def open_store(settings: Settings) -> Store:
     """The store, with its tables brought up to date."""
     store = Store(settings)
-    migrate(store.engine)
+    try:
+        migrate(store.engine)
+    except WellheardError as error:
+        if not is_disk_full(error.__cause__ or error):
+            raise
+        store.give_up_reserve()
+        migrate(store.engine)
     return store

@@ -1,20 +1,22 @@
 """A learner's scores and measures over time. Each query is bounded, and none reads a report."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from datetime import datetime
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import Select, bindparam, select
 from sqlalchemy.orm import Session
 
 from wellheard.measures.catalogue import MEASURES
-from wellheard.scoring.regression import Regression, default_regression
 from wellheard_app.access.caller import AnyCaller, Caller, Role
 from wellheard_app.access.rules import visible_assessments, visible_learners
-from wellheard_app.calibration import models
-from wellheard_app.calibration.models import LIVE_DOCUMENT, live_from
+from wellheard_app.assessments.listing import before_page, page_after
+from wellheard_app.calibration.models import (
+    DEFAULT_DOCUMENT,
+    LIVE_DOCUMENT,
+    regression_from,
+    usable_regression,
+)
+from wellheard_app.calibration.scores import MEASURED, Measured, shown_scores
 from wellheard_app.platform.errors import not_found
 from wellheard_app.progress.schemas import MeasureGuide, Progress, ProgressPoint, ProgressQuery
 from wellheard_app.tables import Assessment, Document, Learner
@@ -22,80 +24,47 @@ from wellheard_app.tables import Assessment, Document, Learner
 EXERCISES_LOOK_BACK = 1000
 
 
-class Measured(NamedTuple):
-    id: str
-    recorded_at: datetime
-    exercise: str | None
-    extractor: str
-    measures: Document
-
-
-MEASURED = [getattr(Assessment, name) for name in Measured._fields]
-
-
-def rescore(model: Regression, recordings: Sequence[Measured]) -> list[tuple[Measured, float]]:
-    """The scores that their reports would have had, less those that another extractor measured."""
-    usable = [each for each in recordings if each.extractor == model.extractor]
-    return list(zip(usable, model.scores([each.measures for each in usable]), strict=True))
-
-
 def chart_progress(
     session: Session, caller: Caller, learner_id: str, query: ProgressQuery
 ) -> Progress:
-    model = live_model_for(session, caller, learner_id)
-    if query.model:
-        model = models.usable_regression(session, query.model)
-    rows = latest_scored(session, caller, learner_id, query.exercise, query.limit)
-    points = [
-        ProgressPoint(assessment=row.id, score=score, **row._asdict())
-        for row, score in rescore(model, rows)
-    ]
-    if query.exercise is None and len(rows) < query.limit:  # These are all that they have done.
-        exercises = sorted({row.exercise for row in rows if row.exercise})
-    else:
+    wanted = {**caller.parameters, "learner_id": learner_id, "exercise": query.exercise}
+    if not (found := session.connection().execute(_models_query(caller.role), wanted).first()):
+        raise not_found("learner")
+    live, default = map(regression_from, found)
+    model = usable_regression(session, query.model) if query.model else live
+    latest = _latest_query(caller.role, one_exercise=query.exercise is not None)
+    if query.page:
+        latest = before_page(latest.order_by(None), query.page)
+    newest = session.connection().execute(latest, wanted | {"limit": query.limit + 1}).all()
+    rows, more = [Measured(*row) for row in newest[: query.limit]][::-1], len(newest) > query.limit
+    if query.exercise or query.page or more:
         exercises = recent_exercises(session, caller, learner_id)
+    else:  # These are all that they have done.
+        exercises = sorted({row.exercise for row in rows if row.exercise})
     return Progress(
         learner=learner_id,
         model=model.name,
         exercises=exercises,
-        left_out=len(rows) - len(points),
-        measures=_measure_guides(),
-        points=points,
+        more=more,
+        next=page_after(rows[0].recorded_at, rows[0].id) if more else None,
+        measures=[
+            MeasureGuide(
+                name=term.measure, native_range=term.native_range, **vars(MEASURES[term.measure])
+            )
+            for term in default.terms
+        ],
+        points=[
+            ProgressPoint(assessment=row.id, score=score, **row._asdict())
+            for row, score in zip(rows, shown_scores(model, rows), strict=True)
+        ],
     )
 
 
 @cache
-def _measure_guides() -> list[MeasureGuide]:
-    return [
-        MeasureGuide(
-            name=term.measure, native_range=term.native_range, **asdict(MEASURES[term.measure])
-        )
-        for term in default_regression().terms
-    ]
-
-
-def live_model_for(session: Session, caller: Caller, learner_id: str) -> Regression:
-    """The live model, from the same query that checks that the caller can see the learner."""
-    wanted = caller.parameters | {"learner_id": learner_id}
-    if found := session.connection().execute(_learner_query(caller.role), wanted).first():
-        return live_from(found[0])
-    raise not_found("learner")
-
-
-@cache
-def _learner_query(role: Role) -> Select[Document]:
+def _models_query(role: Role) -> Select[Document, Document]:
+    """The live and default models, from the query that checks that the learner is visible."""
     named = Learner.id == bindparam("learner_id")
-    return select(LIVE_DOCUMENT).where(named, visible_learners(AnyCaller(role)))
-
-
-def latest_scored(
-    session: Session, caller: Caller, learner_id: str, exercise: str | None, limit: int
-) -> list[Measured]:
-    """Oldest first."""
-    query = _latest_query(caller.role, one_exercise=exercise is not None)
-    wanted = {"learner_id": learner_id, "exercise": exercise, "limit": limit}
-    rows = session.connection().execute(query, {**caller.parameters, **wanted}).all()
-    return [Measured(*row) for row in reversed(rows)]
+    return select(LIVE_DOCUMENT, DEFAULT_DOCUMENT).where(named, visible_learners(AnyCaller(role)))
 
 
 @cache

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cache
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Row, Select, bindparam, func, select
+from sqlalchemy import Row, Select, bindparam, case, func, select
 from sqlalchemy.orm import Session
 
 from wellheard.confusions.counts import Tally
@@ -13,10 +13,16 @@ from wellheard.confusions.rates import weakest_sounds
 from wellheard.scoring.regression import Regression
 from wellheard_app.access.caller import AnyCaller, Caller, Role
 from wellheard_app.access.rules import visible_classes
-from wellheard_app.calibration.models import LIVE_DOCUMENT, live_from
+from wellheard_app.calibration.models import LIVE_DOCUMENT, regression_from
+from wellheard_app.calibration.scores import Measured, shown_scores
+from wellheard_app.classes.learners import details_for
 from wellheard_app.platform.errors import not_found
-from wellheard_app.progress.chart import Measured, rescore
-from wellheard_app.progress.recent_work import MEMBERS_CHANGE, recent_scores, recent_sounds
+from wellheard_app.progress.recent_work import (
+    FINISHED_RECORDINGS,
+    MEMBERS_CHANGE,
+    recent_scores,
+    recent_sounds,
+)
 from wellheard_app.progress.schemas import ClassSummary, Latest, LearnerSummary
 from wellheard_app.tables import Class, Document, Enrolment, Learner
 
@@ -24,14 +30,7 @@ MIN_SCORES_FOR_TREND = 4
 WEAK_SOUNDS = 3
 MIN_COST_OF_WEAK_MEASURE = 0.25
 
-type Member = Row[str, str | None, str | None, int]
-
-_MEMBERS = (
-    select(Learner.id, Learner.name, Learner.first_language, Learner.change)
-    .join(Enrolment)
-    .where(Enrolment.class_id == bindparam("class_id"))
-    .order_by(Learner.id)
-)
+type Member = Row[*tuple[Any, ...]]
 
 
 class ClassState(NamedTuple):
@@ -54,7 +53,7 @@ def class_state(session: Session, caller: Caller, class_id: str) -> ClassState:
     wanted = caller.parameters | {"class_id": class_id}
     if state := session.connection().execute(_state_query(caller.role), wanted).first():
         name, size, last_change, model = state
-        return ClassState(name, size, last_change, live_from(model))
+        return ClassState(name, size, last_change, regression_from(model))
     raise not_found("class")
 
 
@@ -70,11 +69,12 @@ def _state_query(role: Role) -> Select[str | None, int, int, Document]:
 
 
 def summarise_class(
-    session: Session, class_id: str, state: ClassState, since: str | None
+    session: Session, caller: Caller, class_id: str, state: ClassState, since: str | None
 ) -> ClassSummary:
     model = state.live_model
-    members = session.connection().execute(_MEMBERS, {"class_id": class_id}).all()
     seen = _seen(since, state)
+    wanted = {**caller.parameters, "class_id": class_id, "after": seen}
+    members = session.connection().execute(_members_query(caller.role), wanted).all()
     changed = [member for member in members if member.change > seen]
     scored = recent_scores(session, class_id, seen) if changed else {}
     sounds = recent_sounds(session, class_id, seen) if changed else {}
@@ -91,6 +91,22 @@ def summarise_class(
     )
 
 
+@cache
+def _members_query(role: Role) -> Select[*tuple[Any, ...]]:
+    recordings = case((Learner.change > bindparam("after"), FINISHED_RECORDINGS))
+    return (
+        select(
+            Learner.id,
+            *details_for(AnyCaller(role)),
+            Learner.change,
+            recordings.label("recordings"),
+        )
+        .join_from(Learner, Enrolment)
+        .where(Enrolment.class_id == bindparam("class_id"))
+        .order_by(Learner.id)
+    )
+
+
 def _seen(cursor: str | None, state: ClassState) -> int:
     """The last change that the caller has. A new model, or a restored backup, changes everyone."""
     change, _, scored_by = (cursor or "").partition("_")
@@ -101,21 +117,18 @@ def _seen(cursor: str | None, state: ClassState) -> int:
 def _summarise_learner(
     member: Member, recent: Sequence[Measured], sounds: Tally, model: Regression
 ) -> LearnerSummary:
-    scored = rescore(model, recent)
-    scores = [score for _, score in scored]
+    scores = shown_scores(model, recent)
     latest = None
-    if scored:
-        last, score = scored[-1]
-        latest = Latest(assessment=last.id, recorded_at=last.recorded_at, score=score)
+    if recent:
+        latest = Latest(
+            assessment=recent[-1].id, recorded_at=recent[-1].recorded_at, score=scores[-1]
+        )
     return LearnerSummary(
-        id=member.id,
-        name=member.name,
-        first_language=member.first_language,
+        **member._asdict(),
         latest=latest,
         recent_scores=scores,
         trend=_trend(scores),
-        left_out=len(recent) - len(scored),
-        weak_measure=_weak_measure([row for row, _ in scored], model),
+        weak_measure=_weak_measure(recent, model),
         weak_sounds=weakest_sounds(sounds.counts, WEAK_SOUNDS),
     )
 
@@ -130,7 +143,9 @@ def _trend(scores: list[float]) -> float | None:
 def _weak_measure(recent: Sequence[Measured], model: Regression) -> str | None:
     if not recent:
         return None
-    deviations = model.deviations([row.measures for row in recent]).mean(axis=0).tolist()
+    # A measure that is newer than a recording counts as average in it.
+    average = {term.measure: term.mean for term in model.terms}
+    deviations = model.deviations([average | row.measures for row in recent]).mean(axis=0).tolist()
     cost, name = max(
         (-term.coefficient * deviation, term.measure)
         for term, deviation in zip(model.terms, deviations, strict=True)

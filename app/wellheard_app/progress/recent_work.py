@@ -4,10 +4,11 @@ from collections import defaultdict
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, any_, bindparam, case, false, func, select, true
+from sqlalchemy import ColumnElement, Select, any_, bindparam, case, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
-from wellheard_app.progress.chart import MEASURED, Measured
+from wellheard_app.access.rules import shared_with
+from wellheard_app.calibration.scores import MEASURED, Measured
 from wellheard_app.progress.schemas import RECENT_RECORDINGS, RECENT_SCORES
 from wellheard_app.tables import Assessment, Enrolment, Learner, SoundCounts
 
@@ -19,11 +20,20 @@ _MEMBERS_WORK = (
     select(_recent.id)
     .where(
         _recent.learner_id == Enrolment.learner_id,
-        # This class or none. Given an OR, Postgres would read all the learner's and class's rows.
-        case((_recent.class_id != Enrolment.class_id, false()), else_=true()),
+        # Given an OR, Postgres would read all the learner's and all the class's rows.
+        case(
+            (_recent.class_id.is_(None), shared_with([Enrolment.class_id], _recent)),
+            else_=_recent.class_id == Enrolment.class_id,
+        ),
     )
     .order_by(_recent.recorded_at.desc(), _recent.id.desc())
     .correlate(Enrolment)
+)
+FINISHED_RECORDINGS = (
+    _MEMBERS_WORK.where(_recent.finished_at.is_not(None))
+    .with_only_columns(func.count())
+    .order_by(None)
+    .scalar_subquery()
 )
 _CHANGED_MEMBERS = select(Enrolment.learner_id).where(
     Enrolment.class_id == bindparam("class_id"), bindparam("after") < MEMBERS_CHANGE

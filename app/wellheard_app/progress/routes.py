@@ -12,7 +12,7 @@ from wellheard_app.http.responses import NOT_MODIFIED, answer_if_changed
 from wellheard_app.progress import sounds
 from wellheard_app.progress.chart import chart_progress
 from wellheard_app.progress.class_summary import class_state, summarise_class
-from wellheard_app.progress.export import class_table
+from wellheard_app.progress.export import ExportTable, class_table
 from wellheard_app.progress.schemas import (
     ClassSounds,
     ClassSummary,
@@ -44,7 +44,7 @@ def get_class_summary(
     def answer(db: Session) -> Response:
         # Read before the results, so that what commits in between is sent twice and not never.
         state = class_state(db, caller, class_id)
-        summarise = partial(summarise_class, db, class_id, state, since)
+        summarise = partial(summarise_class, db, caller, class_id, state, since)
         return answer_if_changed(request, repr((state.name, state.size, state.cursor)), summarise)
 
     return store.read(answer)
@@ -56,10 +56,14 @@ def get_class_summary(
     response_class=Response,
     responses={200: {"content": {"text/csv": {}}}},
 )
-def export_class(caller: Staff, db: Db, class_id: str) -> Response:
-    """A CSV with a row for each of the class's recordings that has a score."""
+def export_class(
+    caller: Staff, db: Db, class_id: str, table: ExportTable = "recordings"
+) -> Response:
+    """A CSV with a row for each of the class's recordings, or for each word or phone in them."""
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(class_id, '')}.csv"}
-    return Response(class_table(db, caller, class_id), media_type="text/csv", headers=headers)
+    return Response(
+        class_table(db, caller, class_id, table), media_type="text/csv", headers=headers
+    )
 
 
 @router.get(

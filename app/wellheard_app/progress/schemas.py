@@ -8,7 +8,7 @@ from wellheard.confusions.counts import Source
 from wellheard.confusions.rates import PhoneRate
 from wellheard.report import MeasureGroup
 from wellheard.study.results import Cluster
-from wellheard_app.platform.schemas import Id, RequestSchema, Schema, Time
+from wellheard_app.platform.schemas import Id, Label, RequestSchema, Schema, Time
 
 MAX_POINTS = 2000
 
@@ -19,6 +19,7 @@ RECENT_RECORDINGS = 30
 class ProgressQuery(RequestSchema):
     exercise: Id | None = None
     model: Id | None = Field(None, description="The live model by default")
+    page: Label | None = Field(None, description="The `next` of an answer, for earlier points")
     limit: int = Field(200, ge=1, le=MAX_POINTS)
 
 
@@ -42,9 +43,11 @@ class ProgressPoint(Schema):
 
 class Progress(Schema):
     learner: str
-    model: str = Field(description="The one model that gave every score here")
+    model: str = Field(description="It gave every score, but for those kept from before an upgrade")
     exercises: list[str] = Field(description="Those that the learner has done lately")
-    left_out: int = Field(description="Recordings whose measures need extracting again")
+    left_out: int = Field(0, description="Always 0: no scored recording is left out")
+    more: bool = Field(description="Whether there are earlier points than these")
+    next: str | None = Field(description="Pass as `page` to get them")
     measures: list[MeasureGuide]
     points: list[ProgressPoint] = Field(description="The latest `limit`, oldest first")
 
@@ -59,10 +62,11 @@ class LearnerSummary(Schema):
     id: str
     name: str | None
     first_language: str | None
+    recordings: int = Field(description="Those that have ended, with a score or without")
     latest: Latest | None
     recent_scores: list[float] = Field(description=f"The last {RECENT_SCORES}, in order")
     trend: float | None = Field(description="The mean of their newer half, less the older half's")
-    left_out: int = Field(description="Recent recordings whose measures need extracting again")
+    left_out: int = Field(0, description="Always 0: no scored recording is left out")
     weak_measure: str | None = Field(description="The measure that cost them most, if any did")
     weak_sounds: list[PhoneRate] = Field(description=f"In the last {RECENT_RECORDINGS} recordings")
 

@@ -10,15 +10,16 @@ from wellheard.confusions.rates import weakest_sounds
 from wellheard.study.results import Cluster
 from wellheard.text.phones import IPA
 from wellheard_app.access.caller import Caller
-from wellheard_app.access.rules import visible_assessments
+from wellheard_app.access.rules import recorded_for, visible_assessments
 from wellheard_app.assessments.listing import recorded
 from wellheard_app.classes.learners import find_learner
-from wellheard_app.classes.service import find_class, member_ids, recorded_for
+from wellheard_app.classes.service import find_class, member_ids
 from wellheard_app.progress.schemas import ClassSounds, LearnerSounds, SharedProblem, SoundsQuery
 from wellheard_app.tables import Assessment, SoundCounts
 
 # With fewer, a learner's place among the groups would be chance.
 FEWEST_ERRORS_TO_GROUP = 5
+FEWEST_TO_SHARE = 2
 
 
 def learner_sounds(
@@ -47,7 +48,7 @@ def class_sounds(
 ) -> ClassSounds:
     find_class(session, caller, class_id)
     by_members = Assessment.learner_id.in_(member_ids(class_id))
-    tallies = _tallies(session, wanted, recorded_for(class_id), by_members)
+    tallies = _tallies(session, wanted, recorded_for([class_id]), by_members)
     counts = {learner: Tally.total(own).counts for learner, own in sorted(tallies.items())}
     return ClassSounds(
         class_id=class_id,
@@ -76,7 +77,7 @@ def _tallies(
 
 
 def _shared_problems(counts: dict[str, Counts]) -> list[SharedProblem]:
-    """A rare sound that a few learners each missed once is nobody's problem, and is left out."""
+    """The class's weakest sounds that are also among the weakest of several of its learners."""
     own_weakest = [
         (learner, sound) for learner, own in counts.items() for sound in weakest_sounds(own)
     ]
@@ -86,7 +87,7 @@ def _shared_problems(counts: dict[str, Counts]) -> list[SharedProblem]:
     return [
         SharedProblem(**dict(sound), learners=sufferers[sound.phone])
         for sound in weakest_sounds(sum(counts.values(), Tally().counts))
-        if sound.phone in sufferers
+        if len(sufferers[sound.phone]) >= FEWEST_TO_SHARE
     ]
 
 

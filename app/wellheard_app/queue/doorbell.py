@@ -1,6 +1,7 @@
 """How the API tells a worker that there is work, and the Celery broker that can carry it."""
 
 import logging
+import ssl
 import threading
 from contextlib import suppress
 from queue import Full, Queue
@@ -42,7 +43,7 @@ def configure_celery(celery: Celery, settings: Settings) -> Celery:
         worker_proc_alive_timeout=24 * 3600,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
-        broker_url=settings.broker_url,
+        broker_url=_verifying(settings.broker_url),
         broker_transport_options={
             # Messages need no redelivery. And an acknowledgement kept in Redis fails while Redis
             # is down, after which the worker counts itself as busy for ever.
@@ -51,7 +52,22 @@ def configure_celery(celery: Celery, settings: Settings) -> Celery:
             "socket_timeout": 5,
         },
     )
+    if str(settings.broker_url).startswith("amqps://"):
+        # Nor does it check RabbitMQ's. Kombu fills in the host's name.
+        trusted = ssl.get_default_verify_paths().cafile
+        celery.conf.broker_use_ssl = {
+            "cert_reqs": ssl.CERT_REQUIRED,
+            "ca_certs": trusted,
+            "server_hostname": None,
+        }
     return celery
+
+
+def _verifying(url: str | None) -> str | None:
+    """Kombu accepts any certificate from Redis unless the URL says otherwise."""
+    if url and url.startswith("rediss://") and "ssl_cert_reqs=" not in url:
+        return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+    return url
 
 
 def wake_a_worker(celery: Celery) -> None:

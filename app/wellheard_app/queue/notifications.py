@@ -27,10 +27,13 @@ def listen_for_finished(
     """Passes on each id until `stop` is set. One can be missed, as in an outage."""
     import psycopg
 
-    url = store.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
+    # The arguments that the engine itself connects with. Its URL, as text, is not what libpq reads.
+    arguments, options = store.engine.dialect.create_connect_args(store.engine.url)
     while not stop.is_set():
         try:
-            with psycopg.connect(url, autocommit=True, connect_timeout=5) as connection:
+            with psycopg.connect(
+                *arguments, **{"connect_timeout": 5, **options}, autocommit=True
+            ) as connection:
                 connection.execute(f"LISTEN {CHANNEL}")
                 while not stop.is_set():
                     for notification in connection.notifies(timeout=LISTEN_SECONDS):

@@ -7,9 +7,9 @@ deletes the ticket writes the result in the same transaction, so there is exactl
 """
 
 from collections.abc import Collection, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, delete, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from wellheard_app.platform.changes import lock_writes, next_change
@@ -30,26 +30,32 @@ def lane_of(caller: str, waiting: bool) -> str:
     return WAITING + caller if waiting else caller
 
 
-def check_room(session: Session, lane: str, max_queue: int) -> int:
-    """The number of tickets in the lane, if there is room for another."""
-    counts = select(func.count(), func.count().filter(Ticket.lane == lane)).select_from(Ticket)
-    total, in_lane = session.execute(counts).one()
+def check_room(session: Session, quota_key: str, max_queue: int) -> None:
+    """A caller may take a quarter of the queue, and a key with all its learners' tokens a half."""
+    lanes = [quota_key, WAITING + quota_key]
+    key = "/".join(quota_key.split("/")[:2])
+    of_key = or_(
+        *(Ticket.lane.startswith(f"{lane}{key}/", autoescape=True) for lane in ("", WAITING))
+    )
+    counts = select(
+        func.count(), func.count().filter(Ticket.lane.in_(lanes)), func.count().filter(of_key)
+    )
+    total, own, with_tokens = session.execute(counts.select_from(Ticket)).one()
     if total >= max_queue:
         raise UnavailableError("queue_full", "Too many recordings are waiting to be scored.", 30)
-    if in_lane >= max_queue // 4:
-        detail = f"You already have {in_lane} recordings waiting to be scored."
+    if own >= max_queue // 4 or with_tokens >= max_queue // 2:
+        detail = f"You already have {max(own, with_tokens)} recordings waiting to be scored."
         raise OverLimitError("too_many_queued", detail, 10)
-    return in_lane
 
 
-def add_ticket(session: Session, work: Assessment | Job, lane: str, ahead: int = 0) -> None:
+def add_ticket(session: Session, work: Assessment | Job, lane: str) -> None:
     seconds = work.duration_s if isinstance(work, Assessment) else JOB_SECONDS
     ticket = Ticket(
         assessment_id=work.id if isinstance(work, Assessment) else None,
         job_id=work.id if isinstance(work, Job) else None,
         lane=lane,
         seconds=seconds,
-        turn=now() + timedelta(seconds=seconds * (ahead + 1)),
+        turn=_next_turn(session, lane, seconds),
         request_id=request_id.get(),
     )
     session.add(ticket)
@@ -62,9 +68,13 @@ def prioritise(session: Session, assessment_id: str) -> None:
     if ticket is None:
         return
     lane = lane_of(ticket.lane, waiting=True)
-    ahead = session.scalars(select(func.count()).where(Ticket.lane == lane)).one()
-    turn = min(ticket.turn, now() + timedelta(seconds=ticket.seconds * (ahead + 1)))
+    turn = min(ticket.turn, _next_turn(session, lane, ticket.seconds))
     session.execute(update(Ticket).where(mine).values(lane=lane, turn=turn))
+
+
+def _next_turn(session: Session, lane: str, seconds: float) -> datetime:
+    ahead = session.scalars(select(func.count()).where(Ticket.lane == lane)).one()
+    return now() + timedelta(seconds=seconds * (ahead + 1))
 
 
 def has_work(session: Session, *, short_only: bool = False) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
@@ -24,7 +24,7 @@ from wellheard_app.http.path_ids import restore_slashes_in_ids
 from wellheard_app.http.problems import install_problems
 from wellheard_app.platform.store import Store
 from wellheard_app.privacy import routes as privacy
-from wellheard_app.privacy.erasure import remove_expired
+from wellheard_app.privacy.housekeeping import find_orphaned_audio, remove_expired
 from wellheard_app.progress import routes as progress
 from wellheard_app.queue.doorbell import Doorbell
 from wellheard_app.server import monitoring
@@ -51,7 +51,8 @@ Tells a learner of English how easy they are to understand, and what to work on.
 Press **Authorize** and paste a key; `wellheard keys create --role app` makes one. Then send a
 recording to `POST /v1/assessments`, with `wait` set to get its report in the same answer.
 """
-TIDY_SECONDS = 60
+EXPIRY_SECONDS = 60
+ORPHAN_SEARCH_SECONDS = 24 * 3600
 MAX_OPEN_SESSIONS = 16
 
 log = logging.getLogger(__name__)
@@ -93,16 +94,17 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     # Uploads do not need the broker, but a wrong address for it should be logged now.
     app.state.doorbell.ring()
     async with create_task_group() as tasks:
-        tasks.start_soon(_keep_tidy, app.state.store)
+        tasks.start_soon(_repeat, remove_expired, app.state.store, EXPIRY_SECONDS)
+        tasks.start_soon(_repeat, find_orphaned_audio, app.state.store, ORPHAN_SEARCH_SECONDS)
         tasks.start_soon(app.state.waiting_room.listen)
         yield
         tasks.cancel_scope.cancel()
 
 
-async def _keep_tidy(store: Store) -> None:
+async def _repeat(chore: Callable[[Store], None], store: Store, seconds: float) -> None:
     while True:
         try:
-            await run_in_threadpool(remove_expired, store)
+            await run_in_threadpool(chore, store)
         except Exception:
-            log.exception("Could not remove expired data; trying again soon")
-        await asyncio.sleep(TIDY_SECONDS)
+            log.exception("Housekeeping failed", extra={"chore": chore.__name__})
+        await asyncio.sleep(seconds)

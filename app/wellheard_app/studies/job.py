@@ -42,7 +42,7 @@ def run_study_job(job: JobContext) -> Finished | Unfinished:
     heard = {}
     deadline = time.monotonic() + SLICE_SECONDS
     for assessment_id, text in waiting:
-        with suppress(FileNotFoundError, AudioError, TextError):
+        with suppress(FileNotFoundError, PermissionError, AudioError, TextError):
             with job.audio.open(assessment_id) as audio:
                 samples = decode(audio)
             heard[assessment_id] = job.assessor.listen(samples, read_text(text or ""))

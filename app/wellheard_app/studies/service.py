@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session, defer
 
 from wellheard.study.page import render_page
 from wellheard.study.results import Study
+from wellheard_app.access.rules import recorded_for
 from wellheard_app.assessments.listing import recorded
-from wellheard_app.classes.service import recorded_for
 from wellheard_app.platform.changes import lock_writes
 from wellheard_app.platform.errors import ConflictError, InvalidError
 from wellheard_app.queue.doorbell import Doorbell
@@ -42,7 +42,7 @@ class StudyPlan(BaseModel):
         return and_(
             Assessment.learner_id.is_not(None),
             Assessment.created_at <= self.started_at,
-            recorded_for(self.class_id) if self.class_id else true(),
+            recorded_for([self.class_id]) if self.class_id else true(),
             *recorded(self.exercise, self.recorded_after, self.recorded_before),
         )
 

@@ -15,7 +15,14 @@ from wellheard_app.tables.base import (
     new_id,
     now,
 )
-from wellheard_app.tables.calibration import Activation, Model, Rating
-from wellheard_app.tables.classes import Class, Enrolment, Learner
+from wellheard_app.tables.calibration import (
+    Activation,
+    Extractor,
+    KeptScore,
+    Model,
+    ModelPoint,
+    Rating,
+)
+from wellheard_app.tables.classes import ANY_SENDER, Class, Enrolment, Learner, Sharing
 from wellheard_app.tables.queue import Heartbeat, Job, StageTime, Ticket
 from wellheard_app.tables.studies import Annotation, StudySpeaker

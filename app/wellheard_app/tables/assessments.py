@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger, Index
+from sqlalchemy import JSON, BigInteger, Index, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from wellheard_app.tables.base import Document, GivenId, NewId, Now, State, Table, link, owner
@@ -24,6 +24,8 @@ class Assessment(Table):
     teacher_id: Mapped[str | None] = mapped_column(link("teachers.id"))
     learner_id: Mapped[str | None] = mapped_column(owner("learners.id"))
     class_id: Mapped[str | None] = mapped_column(link("classes.id"))
+    class_deleted: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """It was sent to a class that is gone, and is not passed on to the learner's other classes."""
     exercise: Mapped[str | None]
     listener: Mapped[bool] = mapped_column(default=False)
     duration_s: Mapped[float]
@@ -42,6 +44,9 @@ class Assessment(Table):
     """The raw measures. They can be extracted again; the report never changes."""
     error: Mapped[Document | None]
     text: Mapped[str | None]
+    choices: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
+    prompt: Mapped[str | None]
+    accent: Mapped[str | None]
     caller_metadata: Mapped[Document | None]
     report: Mapped[Document | None] = mapped_column(deferred=True)
 
@@ -80,3 +85,5 @@ class LooseAudio(Table):
 
     name: Mapped[GivenId]
     remove_at: Mapped[Now]
+    is_orphan: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Found in the audio store with no row, as after a restore, so nothing says whose it is."""

@@ -1,6 +1,6 @@
 """Learners, classes, and who is in which."""
 
-from sqlalchemy import BigInteger
+from sqlalchemy import BigInteger, ForeignKeyConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from wellheard_app.tables.base import GivenId, Now, Table, owner
@@ -24,6 +24,7 @@ class Class(Table):
 
     id: Mapped[GivenId]
     name: Mapped[str | None]
+    accent: Mapped[str | None]
     created_at: Mapped[Now]
 
 
@@ -32,3 +33,26 @@ class Enrolment(Table):
 
     class_id: Mapped[GivenId] = mapped_column(owner("classes.id"))
     learner_id: Mapped[GivenId] = mapped_column(owner("learners.id"), index=True)
+    knows_name: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether the class's teachers may see the learner's name and first language."""
+
+
+ANY_SENDER = ""
+
+
+class Sharing(Table):
+    """Shows a class the recordings of its learner that one sender sent with no class."""
+
+    __tablename__ = "sharings"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["class_id", "learner_id"],
+            ["enrolments.class_id", "enrolments.learner_id"],
+            ondelete="CASCADE",
+        ),
+    )
+
+    learner_id: Mapped[GivenId]
+    class_id: Mapped[GivenId]
+    sender: Mapped[GivenId]
+    """A key's id, a teacher's id, or `ANY_SENDER`."""

@@ -56,6 +56,8 @@ class Retrained:
     statistics: Statistics
     is_better: bool
     verdict: str
+    plotted: Sequence[int]
+    """For each of the statistics' points, the position of its recording."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ def retrain(
         "brevity_error": 0.0,
     }
     model = Model(fitted.model_copy(update=details), held_out.folds)
-    return Retrained(model, statistics, *_decide(statistics))
+    return Retrained(model, statistics, *_decide(statistics), plotted(held_out.ratings).tolist())
 
 
 def fold_of(learner: str) -> int:

@@ -88,6 +88,17 @@ class _Token:
 
 def read_text(text: str, weights: Path = SHIPPED_WEIGHTS) -> list[TextWord]:
     """The words of a text to be read aloud. Raises TextError, naming the cause."""
+    return [_text_word(token, weights) for token in _checked_tokens(text)]
+
+
+def check_text(text: str) -> None:
+    """Raises as `read_text` would, without the slow guessing of unlisted words' phones."""
+    for token in _checked_tokens(text):
+        if token.override is not None:
+            _read_override(token, token.override)
+
+
+def _checked_tokens(text: str) -> list[_Token]:
     if len(text) > MAX_CHARACTERS:
         raise TextError(
             "text_too_long",
@@ -105,7 +116,7 @@ def read_text(text: str, weights: Path = SHIPPED_WEIGHTS) -> list[TextWord]:
             "text_too_long",
             f"The text has {spoken:,} words when read aloud, and the limit is {MAX_WORDS:,}.",
         )
-    return [_text_word(token, weights) for token in tokens]
+    return tokens
 
 
 def read_transcript(text: str, weights: Path = SHIPPED_WEIGHTS) -> list[TextWord]:

@@ -60,6 +60,7 @@ TABLE = {
     "GET /v1/classes/{class_id}/summary": OWN_TEACHER,
     "GET /v1/classes/{class_id}/sounds": OWN_TEACHER,
     "GET /v1/classes/{class_id}/export": OWN_TEACHER,
+    "GET /v1/learners": STAFF,
     "GET /v1/learners/{learner_id}": OWN_TEACHER,
     "PATCH /v1/learners/{learner_id}": OWN_TEACHER,
     "DELETE /v1/learners/{learner_id}": OWN_APP,

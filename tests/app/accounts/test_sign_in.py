@@ -106,6 +106,11 @@ def test_an_admin_changes_a_teachers_classes(service):
         {"id": "ms-lee", "name": "Ms Lee", "classes": ["8a", "9c"]}
     ]
     assert teacher.get("/v1/classes/7b/summary").status_code == 404
+    edit = {"add_classes": ["7b"], "remove_classes": ["8a"]}
+    assert service.admin.patch("/v1/admin/teachers/ms-lee", json=edit).json()["classes"] == [
+        "7b",
+        "9c",
+    ]
 
 
 def test_a_token_sends_and_reads_for_one_learner_until_it_expires(service):

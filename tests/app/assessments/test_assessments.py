@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from tests.app.in_process import SCORED, tone, upload
 from wellheard import AudioError
+from wellheard_app.assessments.playback import audio_file
 from wellheard_app.assessments.results import finish
 from wellheard_app.tables import Ticket
 
@@ -170,3 +171,44 @@ def test_audio_comes_back_playable_in_parts_or_as_it_was_sent(sqlite_service, cl
     part = sqlite_service.admin.get(address, headers=asked)
     assert (part.status_code, part.content) == (206, whole.content[100:200])
     assert sqlite_service.admin.get(address, params={"original": True}).content == sent
+
+
+def test_a_time_is_read_as_iso_8601_and_nothing_else(sqlite_service):
+    admin = sqlite_service.admin
+    for given, read in {
+        "20251204": "2025-12-04T00:00:00Z",
+        "20251204T101500Z": "2025-12-04T10:15:00Z",
+        "2025-W49-4 11:15+01": "2025-12-04T10:15:00Z",
+    }.items():
+        assert upload(admin, recorded_at=given).json()["recorded_at"] == read
+    assert len(ids(listed(admin, recorded_after="20251204T1000"))) == 2
+    for given, said in {
+        "yesterday": "should be in ISO 8601, such as 2026-12-04T10:15:00Z",
+        "1764843300": "should be in ISO 8601, such as 2026-12-04T10:15:00Z",
+        "2099-01-01": "is more than a day in the future",
+    }.items():
+        assert upload(admin, recorded_at=given).json()["detail"] == f"recorded_at: {said}."
+    assert (
+        upload(admin, learner="a\tb").json()["detail"]
+        == "learner: should hold no control characters."
+    )
+
+
+def test_the_api_checks_a_text_without_guessing_its_phones(sqlite_service, monkeypatch):
+    guessed = []
+    monkeypatch.setattr(
+        "wellheard.text.words.pronounce", lambda readings, *_: guessed.extend(readings) or ()
+    )
+    assert upload(sqlite_service.admin, text="Zorblatt met Quinxel").status_code == 202
+    assert upload(sqlite_service.admin, text="wind[W Q]").json()["code"] == "bad_pronunciation"
+    assert guessed == []
+
+
+def test_a_recording_is_decoded_once_for_all_its_parts_until_it_is_deleted(sqlite_service):
+    admin, sent = sqlite_service.admin, sqlite_service.add(SCORED)
+    address = f"/v1/assessments/{sent}/audio"
+    whole = admin.get(address).content
+    sqlite_service.store.audio.remove(sent)
+    assert admin.get(address, headers={"Range": "bytes=100-"}).content == whole[100:]
+    admin.delete(f"/v1/assessments/{sent}")
+    assert (admin.get(address).status_code, audio_file.cache_info().currsize) == (404, 0)

@@ -6,7 +6,7 @@ from sqlalchemy import event
 
 from tests.app.in_process import SCORED, upload
 from tests.app.school import reports_weakest_first
-from wellheard_app.privacy.erasure import remove_expired
+from wellheard_app.privacy.housekeeping import remove_expired
 
 
 class Mirror:

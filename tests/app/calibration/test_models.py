@@ -1,12 +1,12 @@
+import json
+
 import numpy as np
 import pytest
-from sqlalchemy import update
 
 from tests.app.in_process import upload
 from tests.app.school import add_rated, reports_weakest_first, retrain
 from wellheard.measures.catalogue import PAPER_MEASURES
 from wellheard.scoring.regression import default_regression
-from wellheard_app.tables import Assessment, Model
 
 MODELS = "/v1/admin/models"
 
@@ -42,14 +42,15 @@ def test_harsh_ratings_go_live_and_a_rollback_undoes_it(service):
     assert not retrain(service)["activated"]
     assert admin.post(f"{MODELS}/school-2/activate").json()["live"] == "school-2"
     assert admin.post(f"{MODELS}/{default}/activate").json()["live"] == default
+    stale_page = admin.post(f"{MODELS}/rollback", json={"live": "school-2"})
+    assert stale_page.json()["code"] == "live_model_changed"
     back = [admin.post(f"{MODELS}/rollback").json()["live"] for _ in range(3)]
     assert back == ["school-2", "school-1", default]
     assert admin.post(f"{MODELS}/rollback").json()["code"] == "nothing_to_roll_back"
     assert charted() == reported
 
 
-def test_no_retraining_keeps_the_id_of_a_deleted_learner(sqlite_service):
-    service = sqlite_service
+def test_no_retraining_keeps_the_id_of_a_deleted_learner(service):
     service.add(reports_weakest_first(1)[0], learner="ana-ruiz")
     add_rated(service, 40, offsets=[-2])
     learners = service.admin.get("/v1/assessments", params={"limit": 500}).json()["items"]
@@ -60,8 +61,7 @@ def test_no_retraining_keeps_the_id_of_a_deleted_learner(sqlite_service):
     assert service.admin.get(MODELS).json()["live"] == "school-1"
 
 
-def test_too_few_or_shuffled_ratings_change_nothing(sqlite_service):
-    service = sqlite_service
+def test_too_few_or_shuffled_ratings_change_nothing(service):
     assert "has 0 from 0" in retrain(service)["message"]
     ratings = add_rated(service, 12, offsets=[-2])
     job = retrain(service)
@@ -100,22 +100,7 @@ def test_the_papers_three_studies(service):
     assert evaluate(exercise="interview")["code"] == "invalid_request"
 
 
-def test_a_model_from_another_extractor_is_never_applied(sqlite_service):
-    service = sqlite_service
-    add_rated(service, 40, offsets=[-2])
-    assert retrain(service)["activated"]
-    with service.store.transaction() as session:
-        model = session.get(Model, 1)
-        model.regression = model.regression | {"extractor": "earlier"}
-    listed = service.admin.get(MODELS).json()
-    assert (listed["live"], listed["items"][0]["usable"]) == (default_regression().name, False)
-    for action in ("activate", "evaluate"):
-        assert service.admin.post(f"{MODELS}/school-1/{action}").status_code == 409
-
-
-def test_the_next_upload_uses_the_new_model_with_no_restart(sqlite_service, assessor, clips):
-    service = sqlite_service
-
+def test_the_next_upload_uses_the_new_model_with_no_restart(service, assessor, clips):
     def score():
         sent = upload(service.admin, (clips / "kitchen.opus").read_bytes()).json()
         service.work(assessor)
@@ -130,27 +115,14 @@ def test_the_next_upload_uses_the_new_model_with_no_restart(sqlite_service, asse
     assert after["score"] < before["score"] - 1
 
 
-def test_old_measures_are_left_out_until_they_are_extracted_again(service, assessor, clips):
-    admin, audio = service.admin, (clips / "kitchen.opus").read_bytes()
-    old = reports_weakest_first(1)[0].model_copy(update={"extractor": "earlier"})
-    speech, lost, expired = (service.add(old, audio=audio, learner="ana") for _ in range(3))
-    service.add(old, learner="ana", class_id="7b")  # A tone, which no longer gets a score.
-    service.store.audio.remove(lost)
-    with service.store.transaction() as session:
-        session.execute(update(Assessment).filter_by(id=expired).values(audio_kept=False))
-    admin.post("/v1/ratings", json={"assessment": speech, "score": 5})
-
-    def state():
-        listed, progress = admin.get(MODELS).json(), admin.get("/v1/learners/ana/progress").json()
-        return listed["stale_recordings"], listed["rated_recordings"], progress["left_out"]
-
-    assert state() == (3, 0, 4)
-    cursor = admin.get("/v1/classes/7b/summary").json()["cursor"]
-    job_id = admin.post("/v1/admin/extract").json()["id"]
-    service.work(assessor)
-    job = admin.get(f"/v1/admin/extract/{job_id}").json()
-    assert (job["state"], job["extracted"], job["skipped"]) == ("done", 1, 2)
-    assert state() == (2, 1, 3)
-    (ana,) = admin.get("/v1/classes/7b/summary", params={"since": cursor}).json()["learners"]
-    assert ana["recent_scores"] == [assessor.assess(audio).comprehensibility.score]
-    assert admin.get(f"/v1/assessments/{speech}").json()["report"] == old.model_dump(mode="json")
+def test_a_deleted_learners_points_leave_the_plots(service):
+    ratings = add_rated(service, 40, offsets=[-2])
+    job = retrain(service)
+    service.admin.delete("/v1/learners/0-learner-7")
+    left = service.admin.get(f"{MODELS}/school-1").json()["statistics"]["points"]
+    (gone,) = [point for point in job["statistics"]["points"] if point not in left]
+    assert gone["rated"] == pytest.approx(ratings[7]["score"], abs=0.01)
+    assert (
+        service.admin.get(f"/v1/admin/retrain/{job['id']}").json()["statistics"]["points"] == left
+    )
+    assert not service.data_holds(json.dumps(gone, separators=(",", ":")))

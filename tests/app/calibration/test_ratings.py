@@ -107,3 +107,44 @@ def test_no_rating_is_lost_to_a_repeated_row_or_a_misspelt_field(sqlite_service)
     assert problem["rows"] == [{"row": 1, "message": "The judge is not allowed."}]
     assert stored(admin) == {}
     assert post_csv(admin, RATINGS, sheet).json() == {"saved": 1}
+
+
+def test_a_teacher_changes_only_their_own_ratings_and_those_they_entered(service, teacher):
+    admin, roy = service.admin, service.as_role("teacher", "mr-roy")
+    admin.patch("/v1/admin/teachers/mr-roy", json={"add_classes": ["7b"]})
+    one, two = (service.add(each, class_id="7b") for each in reports_weakest_first(2))
+
+    def rate(client, rater, score, assessment=one):
+        rating = {"assessment": assessment, "rater": rater, "score": score}
+        return client.post(RATINGS, json=rating).status_code
+
+    admins_name = admin.get("/v1/me").json()["rater"]
+    assert [rate(teacher, "MS-LEE", 4), rate(teacher, "Jo Ng", 5), rate(admin, None, 6)] == [
+        200
+    ] * 3
+    for rater in ["ms-lee", "Ms-Lee", "jo  ng", admins_name]:
+        assert rate(roy, rater, 1) == 403
+        assert roy.delete(RATINGS, params={"assessment": one, "rater": rater}).status_code == 403
+    assert (rate(roy, "ms-lee", 1, two), rate(roy, "JO NG", 2, two)) == (403, 200)
+    assert rate(teacher, "jo ng", 7) == 200
+    assert stored(roy) == {
+        (one, "ms-lee"): 4,
+        (one, "Jo Ng"): 7,
+        (one, admins_name): 6,
+        (two, "Jo Ng"): 2,
+    }
+    removable = [
+        each["assessment"] for each in roy.get(RATINGS).json()["items"] if each["removable"]
+    ]
+    assert removable == [two]
+
+
+def test_a_new_teacher_does_not_inherit_a_deleted_teachers_ratings(service, teacher):
+    recording = service.add(reports_weakest_first(1)[0], class_id="7b")
+    teacher.post(RATINGS, json={"assessment": recording, "score": 4})
+    service.admin.delete("/v1/admin/teachers/ms-lee")
+    service.admin.post("/v1/admin/teachers", json={"id": "Ms-Lee", "classes": ["7b"]})
+    successor = service.as_role("teacher", "Ms-Lee")
+    assert successor.get(f"{RATINGS}/batch").json()["rated"] == 0
+    successor.post(RATINGS, json={"assessment": recording, "score": 8})
+    assert stored(successor) == {(recording, "ms-lee (earlier 1)"): 4, (recording, "Ms-Lee"): 8}

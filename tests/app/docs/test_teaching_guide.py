@@ -27,7 +27,7 @@ def test_the_guide_from_a_new_teacher_to_a_new_model(tmp_path):
         assert only_example("Roles")["password"]
         roster, send_roster = examples("teaching.md", "Classes")
         (tmp_path / "roster.csv").write_text(roster)
-        assert answer(send_roster) == {"learners": 2}
+        assert answer(send_roster)["learners"] == 2
         assert only_example("Following progress")["members"] == ["ana", "bo"]
         assert only_example("Rating") == {"saved": 1}
 

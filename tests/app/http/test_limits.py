@@ -12,7 +12,7 @@ from wellheard.audio.decoding import MAX_BYTES
 from wellheard.text.words import MAX_CHARACTERS
 from wellheard_app.assessments.schemas import MAX_PAGE_SIZE
 from wellheard_app.assessments.upload_form import MAX_METADATA_LENGTH
-from wellheard_app.http.body_limits import MAX_CSV_BYTES, MAX_JSON_BYTES
+from wellheard_app.http.body_limits import MAX_JSON_BYTES, MAX_SPREADSHEET_BYTES
 
 HEADROOM = 200 << 20
 
@@ -70,12 +70,12 @@ def test_texts_bodies_and_pages(site, times):
     assert refusal(upload(site.admin, text="a" * past(MAX_CHARACTERS))) == (422, "text_too_long")
     assert upload(site.admin, metadata=" " * past(MAX_METADATA_LENGTH)).status_code == 422
     assert refusal(rate(past(MAX_JSON_BYTES), "application/json")) == (413, "body_too_large")
-    assert refusal(rate(past(MAX_CSV_BYTES), "text/csv")) == (413, "body_too_large")
+    assert refusal(rate(past(MAX_SPREADSHEET_BYTES), "text/csv")) == (413, "body_too_large")
     assert site.admin.get(f"/v1/assessments?limit={past(MAX_PAGE_SIZE)}").status_code == 422
 
 
 def test_bodies_at_their_limit_that_hold_the_most_rows(site):
-    csv = b"assessment,rater,score\n" + b"a,b,1\n" * (MAX_CSV_BYTES // 6 - 4)
+    csv = b"assessment,rater,score\n" + b"a,b,1\n" * (MAX_SPREADSHEET_BYTES // 6 - 4)
     as_json = b"[" + b"{}," * (MAX_JSON_BYTES // 3 - 2) + b"{}]"
     for body, media_type in [(csv, "text/csv"), (as_json, "application/json")]:
         response = site.admin.post(

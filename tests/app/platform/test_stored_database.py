@@ -2,6 +2,7 @@
 
 Each `.sql` is a dump of a small made-up school. Its `.json` has that school's key and password,
 which work nowhere else, and what the API answered when the dump was made.
+`0001-folder.tar.xz` is a whole data folder, with the test clips as its audio.
 """
 
 import io

@@ -1,5 +1,8 @@
 import io
 import json
+import os
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from zipfile import ZipFile
 
@@ -7,7 +10,7 @@ from sqlalchemy import func, select, update
 
 from tests.app.in_process import SCORED, tone, upload
 from wellheard_app.assessments.results import finish
-from wellheard_app.privacy.erasure import remove_expired
+from wellheard_app.privacy.housekeeping import ORPHANS_KEPT, find_orphaned_audio, remove_expired
 from wellheard_app.queue.tickets import claim
 from wellheard_app.tables import (
     Annotation,
@@ -18,10 +21,11 @@ from wellheard_app.tables import (
     SoundCounts,
     Table,
     Token,
+    new_id,
     now,
 )
 
-NOT_ABOUT_LEARNERS = {"keys", "classes", "change_counter", "deletions"}
+NOT_ABOUT_LEARNERS = {"keys", "classes", "change_counter", "deletions", "extractor"}
 
 
 def add_with_everything(service, client=None, **fields):
@@ -168,15 +172,15 @@ def test_scores_outlive_the_audio(make_service, database_url):
     assert service.admin.get(f"/v1/assessments/{old}/audio").json()["code"] == "audio_gone"
 
 
-def test_audio_left_by_a_crash_is_removed(sqlite_service):
-    store = sqlite_service.store
+def test_audio_left_by_a_crash_is_removed(service):
+    store = service.store
     store.audio.put("abandoned", io.BytesIO(tone()))
     store.audio.put("arriving", io.BytesIO(tone()))
     with store.transaction() as session:
         session.add(LooseAudio(name="abandoned"))
         session.add(LooseAudio(name="arriving", remove_at=now() + timedelta(minutes=30)))
     remove_expired(store)
-    assert sqlite_service.stored_audio() == ["arriving"]
+    assert service.stored_audio() == ["arriving"]
 
 
 def test_an_app_deletes_a_learner_of_whom_it_has_nothing_left(service):
@@ -190,3 +194,42 @@ def test_an_app_deletes_a_learner_of_whom_it_has_nothing_left(service):
     for learner in ["ana", "bo"]:
         assert app.delete(f"/v1/learners/{learner}").status_code == 204
     assert tables_in_use(service) <= NOT_ABOUT_LEARNERS
+
+
+def store_with_no_row(service, count):
+    names = [new_id() for _ in range(count)]
+    for name in names:
+        service.store.audio.put(name, io.BytesIO(tone()))
+    return names
+
+
+def test_audio_that_a_restore_left_without_its_row_is_erased(service):
+    kept = service.add(SCORED, learner="ana")
+    service.admin.delete(f"/v1/assessments/{service.add(SCORED, learner='bo')}")
+    (orphan,) = store_with_no_row(service, 1)
+    find_orphaned_audio(service.store)
+    remove_expired(service.store)
+    assert service.stored_audio() == sorted([kept, orphan])
+    with service.store.session() as session:
+        assert session.get(LooseAudio, orphan).remove_at <= now() + ORPHANS_KEPT
+    service.admin.delete("/v1/learners/bo")
+    assert service.stored_audio() == [kept]
+
+
+def test_another_databases_audio_is_left_alone(service, monkeypatch):
+    monkeypatch.setattr("wellheard_app.privacy.housekeeping.MAX_PLAUSIBLE_ORPHANS", 2)
+    (older,) = store_with_no_row(service, 1)
+    os.utime(next(service.store.settings.data_dir.glob(f"audio/*/{older}")), (0, 0))
+    find_orphaned_audio(service.store)
+    store_with_no_row(service, 3)
+    find_orphaned_audio(service.store)
+    assert "loose_audio" not in tables_in_use(service)
+
+
+def test_a_long_reader_delays_only_the_removal_of_the_last_traces(sqlite_service):
+    store, sent = sqlite_service.store, add_with_everything(sqlite_service)
+    with closing(sqlite3.connect(store.engine.url.database, autocommit=False)) as backup:
+        backup.execute("SELECT count(*) FROM assessments").fetchall()
+        assert sqlite_service.admin.delete(f"/v1/assessments/{sent}").elapsed.total_seconds() < 20
+    remove_expired(store)
+    assert not sqlite_service.data_holds("secret garden")

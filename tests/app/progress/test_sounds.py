@@ -78,17 +78,6 @@ def test_an_annotation_is_counted_replaced_and_deleted(service):
     assert sounds(service.admin)["recordings"] == 1
 
 
-@pytest.mark.parametrize("what", ["assessment", "learner"])
-def test_counts_are_deleted_with_their_recording(sqlite_service, what):
-    admin, recording = sqlite_service.admin, sqlite_service.add(sample_report(TEXT), learner="ana")
-    admin.post(f"/v1/assessments/{recording}/annotations", json=LABELS)
-    admin.delete(f"/v1/assessments/{recording}" if what == "assessment" else "/v1/learners/ana")
-    with sqlite_service.store.session() as session:
-        for table in (SoundCounts, Annotation):
-            assert session.scalar(select(func.count()).select_from(table)) == 0
-    assert admin.post(f"/v1/assessments/{recording}/annotations", json=LABELS).status_code == 404
-
-
 def test_errors_in_guessed_words_are_nobodys_weak_sounds(sqlite_service):
     for learner, accuracy in {"ana": 60, "bo": 85}.items():
         report = sample_report(TEXT, S_FOR_TH, scripted=False, phone_accuracy=accuracy)
@@ -125,10 +114,24 @@ def test_a_classs_shared_problems_and_groups(service):
     assert service.admin.get("/v1/classes/drama/sounds").json()["groups"] == []
 
 
-def test_a_learner_who_has_left_is_in_none_of_the_classs_problems(service):
-    for learner, faults in {"ana": S_FOR_TH, "bo": S_FOR_TH | B_FOR_V}.items():
+def test_a_problem_is_shared_only_by_two_who_are_still_in_the_class(service):
+    both = S_FOR_TH | B_FOR_V
+    for learner, faults in {"ana": S_FOR_TH, "bo": both, "cy": both}.items():
         service.add(sample_report(f"{TEXT}. " * 4, faults), learner=learner, class_id="7b")
     service.admin.delete("/v1/classes/7b/learners/bo")
     answer = service.admin.get("/v1/classes/7b/sounds").json()
-    assert [(sound["phone"], sound["learners"]) for sound in answer["weakest"]] == [("TH", ["ana"])]
-    assert answer["recordings"] == 1
+    assert [(sound["phone"], sound["learners"]) for sound in answer["weakest"]] == [
+        ("TH", ["ana", "cy"])
+    ]
+    assert answer["recordings"] == 2
+
+
+@pytest.mark.parametrize("what", ["assessment", "learner"])
+def test_counts_are_deleted_with_their_recording(service, what):
+    admin, recording = service.admin, service.add(sample_report(TEXT), learner="ana")
+    admin.post(f"/v1/assessments/{recording}/annotations", json=LABELS)
+    admin.delete(f"/v1/assessments/{recording}" if what == "assessment" else "/v1/learners/ana")
+    with service.store.session() as session:
+        for table in (SoundCounts, Annotation):
+            assert session.scalar(select(func.count()).select_from(table)) == 0
+    assert admin.post(f"/v1/assessments/{recording}/annotations", json=LABELS).status_code == 404

@@ -4,6 +4,8 @@ import pytest
 
 from tests.app.in_process import upload
 from tests.app.school import report_of, reports_weakest_first, saying_s_for_th
+from tests.sample_reports import sample_report
+from wellheard.errors import WellheardError
 from wellheard.measures.catalogue import MEASURES
 from wellheard.report import Report
 from wellheard.scoring.regression import default_regression
@@ -75,7 +77,7 @@ def test_a_poll_gets_only_what_changed(service, teacher):
     assert poll() == ["bo"]
     service.admin.post(ROSTER, json=[{"learner": "cy"}])
     assert poll() == ["cy"]
-    service.admin.delete("/v1/classes/8a")
+    service.add(report, learner="cy")
     assert poll() == ["cy"]
     service.admin.delete("/v1/learners/ana")
     assert (poll(), last.json()["members"]) == ([], ["bo", "cy"])
@@ -136,12 +138,29 @@ def test_the_export_holds_this_class_alone_and_no_formula(service, teacher):
     assert rows[0].number("fluency") == round(first.measures["fluency"], 3)
 
 
-def test_a_poll_resends_everyone_after_an_upgrade_changes_the_extractor(
-    sqlite_service, monkeypatch
-):
-    sqlite_service.add(reports_weakest_first(1)[0], learner="ana", class_id="7b")
-    cursor = sqlite_service.admin.get(SUMMARY).json()["cursor"]
-    upgraded = default_regression().model_copy(update={"extractor": "later"})
-    monkeypatch.setattr("wellheard_app.calibration.models.default_regression", lambda: upgraded)
-    summary = sqlite_service.admin.get(SUMMARY, params={"since": cursor}).json()
-    assert [learner["left_out"] for learner in summary["learners"]] == [1]
+def test_recordings_with_no_score_are_counted_and_exported(service, teacher):
+    one_word = sample_report("think").model_copy(update={"comprehensibility": None})
+    for outcome in [one_word, Report.unscorable("no_speech", ""), WellheardError("not_audio", "")]:
+        service.add(outcome, learner="ana", class_id="7b")
+    upload(teacher, learner="ana", class_id="7b")
+    (ana,) = teacher.get(SUMMARY).json()["learners"]
+    assert (ana["recordings"], ana["latest"]) == (3, None)
+
+    def exported(column, **query):
+        export = teacher.get("/v1/classes/7b/export", params=query)
+        return [row[column] for row in read_table(export.content, ("learner", column))]
+
+    assert exported("status") == ["too_few_words", "no_speech", "failed"]
+    assert exported("phone", table="phones") == ["TH", "IH", "NG", "K"]
+    assert exported("word", table="words") == ["think"]
+    teacher.delete("/v1/classes/7b/learners/ana")
+    assert exported("enrolled") == ["no"] * 3
+
+
+def test_progress_goes_back_a_page_at_a_time(service):
+    sent = [service.add(each, learner="ana") for each in reports_weakest_first(5)]
+    path, pages = "/v1/learners/ana/progress?limit=2", []
+    pages.append(service.admin.get(path).json())
+    while pages[0]["more"]:
+        pages.insert(0, service.admin.get(f"{path}&page={pages[0]['next']}").json())
+    assert [point["assessment"] for page in pages for point in page["points"]] == sent

@@ -78,3 +78,14 @@ def test_the_queue_is_bounded_and_no_caller_can_fill_it(make_service):
     assert int(greedy.headers["Retry-After"]) > 0 < int(others[-1].headers["Retry-After"])
     service.finish(first.json()["id"], SCORED)
     assert upload(service.admin).status_code == 202
+
+
+def test_neither_waiting_nor_tokens_let_a_key_fill_the_queue(make_service):
+    service = make_service(max_queue=8)
+    app = service.as_role("app")
+    for _ in range(2):
+        app.get(f"/v1/assessments/{send(app)}", params={"wait": 0.01})
+    assert [upload(app, wait=wait).status_code for wait in [None, 0.01]] == [429, 429]
+    tokens = [app.post("/v1/tokens", json={"learner": each}).json()["token"] for each in "abc"]
+    assert [upload(service.client(token)).status_code for token in tokens] == [202, 202, 429]
+    assert upload(service.as_role("app")).status_code == 202

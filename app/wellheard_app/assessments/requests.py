@@ -1,0 +1,16 @@
+"""A stored recording as the library takes it. Only workers import this."""
+
+from typing import TYPE_CHECKING
+
+from wellheard_app.platform.audio import AudioStore
+from wellheard_app.tables import Assessment
+
+if TYPE_CHECKING:
+    from wellheard.pipeline.assessor import Request
+
+
+def request_for(assessment: Assessment, audio: AudioStore, *, listener: bool) -> Request:
+    from wellheard.pipeline.assessor import Request
+
+    with audio.open(assessment.id) as file:
+        return Request(file.read(), assessment.text, listener)
