@@ -147,8 +147,8 @@ def _record(session: Session, default: Regression, is_new: bool) -> None:
         extractor.upgrading = bool(
             extractor.interim_regression or session.scalar(select(KeptScore).limit(1))
         )
-        for job in session.scalars(jobs).all():  # Its progress was towards another extractor.
-            session.delete(job)
+        for job in session.scalars(jobs).all():
+            job.progress = None  # It was towards another extractor.
     if extractor.upgrading and not session.scalar(jobs):
         create_job(session, REMEASURING, {})
 
