@@ -102,7 +102,8 @@ class Runner:
             ticket = by_id[assessment.id]
             try:
                 requests[ticket] = request_for(
-                    assessment, self.store.audio, listener=assessment.listener
+                    assessment,
+                    self.store.audio,
                 )
             except FileNotFoundError:
                 # Another worker may have it, as when hosts were given no shared audio by mistake.

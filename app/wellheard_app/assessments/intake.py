@@ -6,7 +6,6 @@ from typing import BinaryIO
 from anyio import CapacityLimiter, to_thread
 
 from wellheard.audio import decoding
-from wellheard.text.words import check_text
 from wellheard_app.access.caller import Caller
 from wellheard_app.assessments import uploads
 from wellheard_app.assessments.listing import find_assessment
@@ -38,8 +37,7 @@ class Intake:
         """Checks, stores and queues a recording. `waiting` puts it ahead of the caller's others."""
 
         def check_and_store() -> Assessment:
-            if upload.text is not None:
-                check_text(upload.text)
+            upload.check()
             audio.seek(0)
             duration_s = decoding.check(audio)
             return uploads.submit(

@@ -9,8 +9,17 @@ if TYPE_CHECKING:
     from wellheard.pipeline.assessor import Request
 
 
-def request_for(assessment: Assessment, audio: AudioStore, *, listener: bool) -> Request:
+def request_for(
+    assessment: Assessment, audio: AudioStore, *, measures_only: bool = False
+) -> Request:
     from wellheard.pipeline.assessor import Request
 
     with audio.open(assessment.id) as file:
-        return Request(file.read(), assessment.text, listener)
+        return Request(
+            audio=file.read(),
+            text=assessment.text,
+            choices=assessment.choices,
+            accent=assessment.accent or "american",
+            listener=assessment.listener and not measures_only,
+            prompt=None if measures_only else assessment.prompt,
+        )

@@ -35,7 +35,8 @@ def finish(session: Session, ticket: Ticket, outcome: Report | WellheardError) -
 
 def save_report_counts(session: Session, assessment_id: str, report: Report) -> None:
     # An error in a word that was never meant says nothing about the learner's sounds.
-    if report.status != "scored" or report.words_guessed:
+    is_no_option = report.choice and report.choice.heard is None
+    if report.status != "scored" or report.words_guessed or is_no_option:
         return
     session.add(counts_row(assessment_id, "wellheard", tally_report(report)))
     if listener := report.listener:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from wellheard.report import Report
+from wellheard.report import Accent, Report
 from wellheard_app.platform.schemas import Failure, Id, Label, RequestSchema, Schema, Time
 from wellheard_app.tables import State
 
@@ -19,6 +19,9 @@ class AssessmentSummary(Schema):
     class_id: str | None = Field(serialization_alias="class", examples=["7b"])
     exercise: str | None = Field(examples=["unit-3"])
     text: str | None = Field(examples=["I think so"])
+    choices: list[str] | None = Field(examples=[None])
+    prompt: str | None = Field(examples=[None])
+    accent: Accent | None = Field(description="Whose IPA the report shows", examples=["american"])
     listener: bool = Field(examples=[False])
     duration_s: float = Field(examples=[3.4])
     score: float | None = Field(description="Comprehensibility, from 1 to 9", examples=[6.3])

@@ -8,6 +8,7 @@ from typing import Any
 from fastapi import UploadFile
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from wellheard.report import Accent
 from wellheard_app.assessments.uploads import Upload
 from wellheard_app.platform.errors import InvalidError
 from wellheard_app.platform.schemas import Id, RequestSchema, Time
@@ -34,6 +35,11 @@ class UploadForm(RequestSchema):
         description="What was read aloud; none for free speech",
         examples=[""],
     )
+    choices: list[str] = Field(
+        [], description="In place of `text`, 2 to 20 options of which one was said", examples=[[]]
+    )
+    prompt: str | None = Field(None, description="What free speech was about", examples=[""])
+    accent: Accent | None = Field(None, description="Whose IPA to show; the class's by default")
     learner: Id | None = Field(None, examples=["ana"])
     class_id: Id | None = Field(None, alias="class", examples=["7b"])
     exercise: Id | None = Field(None, examples=["unit-3"])
@@ -59,10 +65,10 @@ class UploadForm(RequestSchema):
             raise ValueError("should be a file, sent with a file name; in curl, -F audio=@FILE")
         return audio
 
-    @field_validator("text")
+    @field_validator("text", "choices", "prompt")
     @classmethod
-    def _has_no_nul(cls, text: str | None) -> str | None:
-        if text and "\0" in text:
+    def _has_no_nul(cls, text: str | list[str] | None) -> str | list[str] | None:
+        if text and "\0" in "".join(text):
             raise ValueError("should hold no NUL character")
         return text
 
@@ -75,10 +81,11 @@ class UploadForm(RequestSchema):
 
     def details(self) -> Upload:
         text = self.text if self.text and self.text.strip() else None
-        if self.listener and text is None:
-            raise InvalidError("text_required", "`listener` needs the text that was read.")
         return Upload(
             text=text,
+            choices=[each for each in self.choices if each.strip()] or None,
+            prompt=(self.prompt or "").strip() or None,
+            accent=self.accent,
             learner_id=self.learner,
             class_id=self.class_id,
             exercise=self.exercise,

@@ -11,6 +11,10 @@ from sqlalchemy import delete, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session, undefer
 
+from wellheard.content.topic import check_prompt
+from wellheard.report import Accent
+from wellheard.text.choices import check_choices
+from wellheard.text.words import check_text
 from wellheard_app.access.caller import Caller
 from wellheard_app.access.credentials import hash_secret
 from wellheard_app.classes.enrolment import admit_upload
@@ -18,7 +22,7 @@ from wellheard_app.platform.changes import next_change
 from wellheard_app.platform.errors import InvalidError, ServiceError
 from wellheard_app.platform.store import Store
 from wellheard_app.queue.tickets import add_ticket, check_room, lane_of
-from wellheard_app.tables import Assessment, Document, LooseAudio, new_id, now
+from wellheard_app.tables import Assessment, Class, Document, LooseAudio, new_id, now
 
 # No upload takes this long between storing its audio and committing its row.
 ABANDONED_AFTER = timedelta(minutes=30)
@@ -35,6 +39,22 @@ class Upload:
     listener: bool = False
     recorded_at: datetime | None = None
     caller_metadata: Document | None = None
+    choices: list[str] | None = None
+    prompt: str | None = None
+    accent: Accent | None = None
+
+    def check(self) -> None:
+        """Refuses at once what the worker would refuse later."""
+        if self.listener and self.text is None:
+            raise InvalidError("text_required", "`listener` needs the text that was read.")
+        if self.text and self.choices:
+            raise InvalidError("bad_choices", "Give a text or choices, not both.")
+        if self.text is not None:
+            check_text(self.text)
+        if self.choices:
+            check_choices(self.choices)
+        if self.prompt:
+            check_prompt(self.prompt, has_text=bool(self.text or self.choices))
 
 
 def submit(
@@ -80,6 +100,8 @@ def submit(
                 store.audio.remove(assessment.id)
                 return earlier
             admit_upload(session, caller, upload.learner_id, upload.class_id, assessment.change)
+            of_class = select(Class.accent).where(Class.id == upload.class_id)
+            assessment.accent = upload.accent or session.scalar(of_class) or store.settings.accent
             session.add(assessment)
             session.execute(delete(LooseAudio).where(LooseAudio.name == assessment.id))
             check_room(session, caller.quota_key, store.settings.max_queue)
@@ -97,7 +119,13 @@ def submit(
 
 def _upload_hash(upload: Upload, audio: BinaryIO) -> str:
     audio.seek(0)
-    digest = hashlib.sha256(json.dumps(asdict(upload), default=str, sort_keys=True).encode())
+    # Without the later fields that are unused, so that a retry still matches across an upgrade.
+    fields = {
+        name: value
+        for name, value in asdict(upload).items()
+        if value or name not in ("choices", "prompt", "accent")
+    }
+    digest = hashlib.sha256(json.dumps(fields, default=str, sort_keys=True).encode())
     hashlib.file_digest(audio, lambda: digest)  # type: ignore[call-overload]
     return digest.hexdigest()
 

@@ -29,7 +29,7 @@ def measure_again(
         requests = {}
         for assessment in batch:
             with suppress(FileNotFoundError, PermissionError):
-                requests[assessment] = request_for(assessment, audio, listener=False)
+                requests[assessment] = request_for(assessment, audio, measures_only=True)
         outcomes = assessor.assess_many(list(requests.values())) if requests else []
         for assessment, outcome in zip(requests, outcomes, strict=True):
             if isinstance(outcome, Report) and outcome.comprehensibility:

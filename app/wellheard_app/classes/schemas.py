@@ -2,12 +2,14 @@
 
 from pydantic import Field
 
+from wellheard.report import Accent
 from wellheard_app.platform.imports import ImportedRow, RowNote
 from wellheard_app.platform.schemas import MAX_ID_LENGTH, Id, Label, RequestSchema, Schema
 
 
 class ClassChange(RequestSchema):
     name: Label | None = Field(None, examples=["Year 7, set B"])
+    accent: Accent | None = Field(None, description="Whose IPA to show; the setting's by default")
 
 
 class NewClass(ClassChange):
@@ -17,6 +19,7 @@ class NewClass(ClassChange):
 class Class(Schema):
     id: str
     name: str | None
+    accent: Accent | None
     learners: int
     teachers: list[str]
 

@@ -22,7 +22,13 @@ def list_classes(session: Session, caller: Caller, only: str | None = None) -> l
     size = select(func.count()).where(Enrolment.class_id == Class.id).scalar_subquery()
     query = select(Class, size).where(visible_classes(caller), Class.id == only if only else true())
     return [
-        schemas.Class(id=row.id, name=row.name, learners=learners, teachers=taught_by[row.id])
+        schemas.Class(
+            id=row.id,
+            name=row.name,
+            accent=row.accent,
+            learners=learners,
+            teachers=taught_by[row.id],
+        )
         for row, learners in session.execute(query.order_by(Class.id))
     ]
 
@@ -35,7 +41,7 @@ def find_class(session: Session, caller: Caller, class_id: str) -> Class:
 
 def create_class(session: Session, caller: Caller, wanted: NewClass) -> schemas.Class:
     lock_writes(session)
-    if not insert_new(session, Class, id=wanted.id, name=wanted.name):
+    if not insert_new(session, Class, **wanted.model_dump()):
         raise ConflictError("class_exists", "There is already a class with that id.")
     if caller.teacher_id:
         session.add(TeacherClass(teacher_id=caller.teacher_id, class_id=wanted.id))

@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from wellheard.bundle import DEFAULT_LISTENER, DEFAULT_WHISPER
 from wellheard.errors import WellheardError
+from wellheard.report import Accent
 
 PREFIX = "WELLHEARD_"
 # Clients and orchestrators set other variables with the prefix, so only a near miss is a mistake.
@@ -38,6 +39,9 @@ class Settings(BaseSettings):
     """Requests a minute from one key, teacher or learner, to one API process."""
     max_queue: int = Field(20_000, ge=4)
     """Recordings that may wait to be scored. One caller's bulk import gets a quarter of them."""
+
+    accent: Accent = "american"
+    """Whose IPA is shown, where neither the request nor its class names an accent."""
 
     device: str | None = None
     """`cpu`, `cuda` or `cuda:1`. With none, a GPU if there is one."""

@@ -9,7 +9,8 @@ from sqlalchemy import Row, Select, bindparam, case, func, select
 from sqlalchemy.orm import Session
 
 from wellheard.confusions.counts import Tally
-from wellheard.confusions.rates import weakest_sounds
+from wellheard.confusions.rates import weak_sounds
+from wellheard.report import Accent
 from wellheard.scoring.regression import Regression
 from wellheard_app.access.caller import AnyCaller, Caller, Role
 from wellheard_app.access.rules import visible_classes
@@ -35,33 +36,38 @@ type Member = Row[*tuple[Any, ...]]
 
 class ClassState(NamedTuple):
     name: str | None
+    accent: Accent
     size: int
     last_change: int
     live_model: Regression
 
     @property
     def scored_by(self) -> str:
-        return f"{self.live_model.name}_{self.live_model.extractor}"
+        return f"{self.live_model.name}_{self.live_model.extractor}_{self.accent}"
 
     @property
     def cursor(self) -> str:
         return f"{self.last_change}_{self.scored_by}"
 
 
-def class_state(session: Session, caller: Caller, class_id: str) -> ClassState:
+def class_state(
+    session: Session, caller: Caller, class_id: str, default_accent: Accent
+) -> ClassState:
     """All that an idle poll reads. Any change to the class's summary changes one of these."""
     wanted = caller.parameters | {"class_id": class_id}
     if state := session.connection().execute(_state_query(caller.role), wanted).first():
-        name, size, last_change, model = state
-        return ClassState(name, size, last_change, regression_from(model))
+        name, accent, size, last_change, model = state
+        return ClassState(name, accent or default_accent, size, last_change, regression_from(model))
     raise not_found("class")
 
 
 @cache
-def _state_query(role: Role) -> Select[str | None, int, int, Document]:
+def _state_query(role: Role) -> Select[str | None, Accent | None, int, int, Document]:
     last_change = func.coalesce(func.max(MEMBERS_CHANGE), 0)
     return (
-        select(Class.name, func.count(Enrolment.learner_id), last_change, LIVE_DOCUMENT)
+        select(
+            Class.name, Class.accent, func.count(Enrolment.learner_id), last_change, LIVE_DOCUMENT
+        )
         .outerjoin_from(Class, Enrolment)
         .where(Class.id == bindparam("class_id"), visible_classes(AnyCaller(role)))
         .group_by(Class.id)
@@ -85,7 +91,7 @@ def summarise_class(
         cursor=state.cursor,
         members=[member.id for member in members],
         learners=[
-            _summarise_learner(member, scored[member.id], Tally(sounds[member.id]), model)
+            _summarise_learner(member, scored[member.id], Tally(sounds[member.id]), state)
             for member in changed
         ],
     )
@@ -115,8 +121,9 @@ def _seen(cursor: str | None, state: ClassState) -> int:
 
 
 def _summarise_learner(
-    member: Member, recent: Sequence[Measured], sounds: Tally, model: Regression
+    member: Member, recent: Sequence[Measured], sounds: Tally, state: ClassState
 ) -> LearnerSummary:
+    model = state.live_model
     scores = shown_scores(model, recent)
     latest = None
     if recent:
@@ -129,7 +136,7 @@ def _summarise_learner(
         recent_scores=scores,
         trend=_trend(scores),
         weak_measure=_weak_measure(recent, model),
-        weak_sounds=weakest_sounds(sounds.counts, WEAK_SOUNDS),
+        weak_sounds=weak_sounds(sounds, state.accent, WEAK_SOUNDS),
     )
 
 

@@ -71,7 +71,9 @@ def _scored_query(dialect: str) -> Select[*tuple[Any, ...]]:
 
 @cache
 def _sounds_query(dialect: str) -> Select[str, bytes]:
-    recent = _MEMBERS_WORK.where(_recent.extractor.is_not(None)).limit(RECENT_RECORDINGS)
+    recent = _MEMBERS_WORK.where(_recent.state == "done", _recent.unscorable.is_(None)).limit(
+        RECENT_RECORDINGS
+    )
     joined = _CHANGED_MEMBERS.join(SoundCounts, _among(SoundCounts.assessment_id, recent, dialect))
     return joined.add_columns(SoundCounts.cells).where(SoundCounts.source == "wellheard")
 

@@ -43,7 +43,7 @@ def get_class_summary(
 
     def answer(db: Session) -> Response:
         # Read before the results, so that what commits in between is sent twice and not never.
-        state = class_state(db, caller, class_id)
+        state = class_state(db, caller, class_id, store.settings.accent)
         summarise = partial(summarise_class, db, caller, class_id, state, since)
         return answer_if_changed(request, repr((state.name, state.size, state.cursor)), summarise)
 
@@ -86,13 +86,15 @@ def get_progress(
 
 @router.get("/learners/{learner_id}/sounds", tags=["Sounds"])
 def get_learner_sounds(
-    caller: Anyone, db: Db, learner_id: str, query: SoundsWanted
+    caller: Anyone, store: StoreDep, db: Db, learner_id: str, query: SoundsWanted
 ) -> LearnerSounds:
     """A learner's confusion matrix and weakest sounds."""
-    return sounds.learner_sounds(db, caller, learner_id, query)
+    return sounds.learner_sounds(db, caller, learner_id, query, store.settings.accent)
 
 
 @router.get("/classes/{class_id}/sounds", tags=["Sounds"])
-def get_class_sounds(caller: Staff, db: Db, class_id: str, query: SoundsWanted) -> ClassSounds:
+def get_class_sounds(
+    caller: Staff, store: StoreDep, db: Db, class_id: str, query: SoundsWanted
+) -> ClassSounds:
     """The shared problems of a class's present learners, and their groups with like errors."""
-    return sounds.class_sounds(db, caller, class_id, query)
+    return sounds.class_sounds(db, caller, class_id, query, store.settings.accent)

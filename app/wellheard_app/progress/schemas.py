@@ -5,8 +5,8 @@ from datetime import datetime
 from pydantic import Field
 
 from wellheard.confusions.counts import Source
-from wellheard.confusions.rates import PhoneRate
-from wellheard.report import MeasureGroup
+from wellheard.confusions.rates import WeakSound
+from wellheard.report import Accent, MeasureGroup
 from wellheard.study.results import Cluster
 from wellheard_app.platform.schemas import Id, Label, RequestSchema, Schema, Time
 
@@ -68,7 +68,7 @@ class LearnerSummary(Schema):
     trend: float | None = Field(description="The mean of their newer half, less the older half's")
     left_out: int = Field(0, description="Always 0: no scored recording is left out")
     weak_measure: str | None = Field(description="The measure that cost them most, if any did")
-    weak_sounds: list[PhoneRate] = Field(description=f"In the last {RECENT_RECORDINGS} recordings")
+    weak_sounds: list[WeakSound] = Field(description=f"In the last {RECENT_RECORDINGS} recordings")
 
 
 class ClassSummary(Schema):
@@ -87,6 +87,7 @@ class SoundsQuery(RequestSchema):
     exercise: Id | None = None
     recorded_after: Time | None = None
     recorded_before: Time | None = None
+    accent: Accent | None = Field(None, description="Whose IPA to show; the class's by default")
 
 
 class LearnerSounds(Schema):
@@ -98,11 +99,12 @@ class LearnerSounds(Schema):
     ipa: list[str | None]
     matrix: list[list[int]] = Field(description="Counts by expected phone, then by heard phone")
     unnamed: list[int] = Field(description="By expected phone: errors that fit no other phone")
-    weakest: list[PhoneRate]
+    weakest: list[WeakSound]
 
 
-class SharedProblem(PhoneRate):
+class SharedProblem(WeakSound):
     learners: list[str] = Field(description="Those with it among their weakest, worst first")
+    habitual_learners: list[str] = Field(description="Those of them for whom it is a habit")
 
 
 class ClassSounds(Schema):

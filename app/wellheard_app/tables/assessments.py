@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, BigInteger, Index, false
+from sqlalchemy import JSON, BigInteger, Index, Text, false
 from sqlalchemy.orm import Mapped, mapped_column
 
+from wellheard.report import Accent
 from wellheard_app.tables.base import Document, GivenId, NewId, Now, State, Table, link, owner
 
 
@@ -46,7 +47,7 @@ class Assessment(Table):
     text: Mapped[str | None]
     choices: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
     prompt: Mapped[str | None]
-    accent: Mapped[str | None]
+    accent: Mapped[Accent | None] = mapped_column(Text)
     caller_metadata: Mapped[Document | None]
     report: Mapped[Document | None] = mapped_column(deferred=True)
 

@@ -1,8 +1,9 @@
 """Learners, classes, and who is in which."""
 
-from sqlalchemy import BigInteger, ForeignKeyConstraint, false
+from sqlalchemy import BigInteger, ForeignKeyConstraint, Text, false
 from sqlalchemy.orm import Mapped, mapped_column
 
+from wellheard.report import Accent
 from wellheard_app.tables.base import GivenId, Now, Table, owner
 
 
@@ -24,7 +25,7 @@ class Class(Table):
 
     id: Mapped[GivenId]
     name: Mapped[str | None]
-    accent: Mapped[str | None]
+    accent: Mapped[Accent | None] = mapped_column(Text)
     created_at: Mapped[Now]
 
 

@@ -25,6 +25,8 @@ EMPTY = len(PHONES)
 UNNAMED = EMPTY + 1
 SHAPE = (len(LABELS), len(LABELS) + 1)
 CELL = np.dtype("<u2")
+# Added to the cell of an error that is slight. An error with no severity counts as serious.
+SLIGHT = 1 << 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,12 +55,20 @@ class Tally:
 
     @property
     def counts(self) -> Counts:
+        return _matrix(np.frombuffer(self.cells, CELL))
+
+    @property
+    def slight_counts(self) -> Counts:
         cells = np.frombuffer(self.cells, CELL)
-        return np.bincount(cells, minlength=SHAPE[0] * SHAPE[1]).reshape(SHAPE)
+        return _matrix(cells[cells >= SLIGHT])
 
     @property
     def word_error_rate(self) -> float | None:
         return percent(self.word_errors, self.word_count) if self.word_count else None
+
+
+def _matrix(cells: NDArray[np.uint16]) -> Counts:
+    return np.bincount(cells % SLIGHT, minlength=SHAPE[0] * SHAPE[1]).reshape(SHAPE)
 
 
 def percent(part: float, whole: float | np.integer) -> float:
@@ -82,8 +92,9 @@ def tally_listener(listener: Listener) -> Tally:
 def tally_report(report: Report) -> Tally:
     """Wellheard's own phone errors. Skipped and extra words say nothing about a sound."""
     read = [word for word in report.words if word.error not in ("omitted", "inserted")]
+    steps = ((*_step(phone), phone.severity) for word in read for phone in word.phones)
     return Tally.of(
-        (_step(phone) for word in read for phone in word.phones),
+        ((row, column + SLIGHT * (severity == "slight")) for row, column, severity in steps),
         words=sum(word.error != "inserted" for word in report.words),
         word_errors=sum(word.error is not None for word in report.words),
     )

@@ -3,16 +3,20 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
-from wellheard.confusions.counts import EMPTY, Counts, percent
-from wellheard.report import FrozenModel
+from wellheard.confusions.counts import EMPTY, Counts, Tally, percent
+from wellheard.report import Accent, FrozenModel
+from wellheard.text.ipa import phone_ipa
 from wellheard.text.phones import IPA, PHONES
 
 Z_95 = 1.96
 # A sound is weak once it has this many misses, and its miss rate's lower bound is above this.
 FEWEST_MISSES = 2
 LEAST_MISS_RATE = 0.03
+SLIGHT_WEIGHT = 1 / 3
+FEWEST_CHANCES_FOR_HABIT = 3
 
 
 class PhoneRate(FrozenModel):
@@ -30,6 +34,11 @@ class PhoneRate(FrozenModel):
     deletion_rate: float
 
 
+class WeakSound(PhoneRate):
+    serious_count: int = Field(description="How many of its errors were serious")
+    habit: bool = Field(description="Whether it was wrong in most of at least three chances")
+
+
 def phone_rates(counts: Counts) -> list[PhoneRate]:
     """The rates of every phone that was expected at least once."""
     return [_phone_rate(counts, index) for index in range(EMPTY) if counts[index].any()]
@@ -37,14 +46,43 @@ def phone_rates(counts: Counts) -> list[PhoneRate]:
 
 def weakest_sounds(counts: Counts, limit: int = 5) -> list[PhoneRate]:
     """The worst first, by the lower Wilson bound of the miss rate, so one slip cannot lead."""
-    totals = counts[:EMPTY].sum(axis=1)
-    misses = totals - counts.diagonal()[:EMPTY]
+    return [_phone_rate(counts, index) for index in _weakest(counts, _misses(counts), limit)]
+
+
+def weak_sounds(tally: Tally, accent: Accent, limit: int = 5) -> list[WeakSound]:
+    """As `weakest_sounds`, with a slight error counting for less than a serious one."""
+    counts = tally.counts
+    misses, slight = _misses(counts), _misses(tally.slight_counts)
+    sounds = []
+    for index in _weakest(counts, misses - (1 - SLIGHT_WEIGHT) * slight, limit):
+        rate = _phone_rate(counts, index)
+        shown = {
+            "ipa": phone_ipa(rate.phone, accent),
+            "substitute_ipa": rate.substitute and phone_ipa(rate.substitute, accent),
+        }
+        sounds.append(
+            WeakSound(
+                **dict(rate) | shown,
+                serious_count=int(misses[index] - slight[index]),
+                habit=rate.count >= FEWEST_CHANCES_FOR_HABIT
+                and 2 * int(misses[index]) > rate.count,
+            )
+        )
+    return sounds
+
+
+def _misses(counts: Counts) -> Counts:
+    misses: Counts = counts[:EMPTY].sum(axis=1) - counts.diagonal()[:EMPTY]
+    return misses
+
+
+def _weakest(counts: Counts, weighted_misses: NDArray[np.number], limit: int) -> list[int]:
     least = {
-        index: wilson_interval(int(misses[index]), int(totals[index]))[0]
-        for index in np.flatnonzero(misses >= FEWEST_MISSES).tolist()
+        index: wilson_interval(float(weighted_misses[index]), int(counts[index].sum()))[0]
+        for index in np.flatnonzero(_misses(counts) >= FEWEST_MISSES).tolist()
     }
     worst = sorted(least, key=lambda index: -least[index])[:limit]
-    return [_phone_rate(counts, index) for index in worst if least[index] > LEAST_MISS_RATE]
+    return [index for index in worst if least[index] > LEAST_MISS_RATE]
 
 
 def phone_error_rate(counts: Counts) -> float:
@@ -52,7 +90,7 @@ def phone_error_rate(counts: Counts) -> float:
     return percent(counts.sum() - counts.trace(), counts[:EMPTY].sum())
 
 
-def wilson_interval(hits: int, total: int) -> tuple[float, float]:
+def wilson_interval(hits: float, total: int) -> tuple[float, float]:
     centre = hits + Z_95**2 / 2
     reach = Z_95 * math.sqrt(hits * (total - hits) / total + Z_95**2 / 4)
     return max(0, centre - reach) / (total + Z_95**2), (centre + reach) / (total + Z_95**2)

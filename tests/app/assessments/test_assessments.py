@@ -9,8 +9,9 @@ from sqlalchemy import select
 from tests.app.in_process import SCORED, tone, upload
 from wellheard import AudioError
 from wellheard_app.assessments.playback import audio_file
+from wellheard_app.assessments.requests import request_for
 from wellheard_app.assessments.results import finish
-from wellheard_app.tables import Ticket
+from wellheard_app.tables import Assessment, Ticket
 
 
 def listed(client, **filters):
@@ -72,8 +73,9 @@ def test_a_bad_upload_is_refused_by_cause_and_leaves_nothing(service):
 
 def test_a_blank_field_is_no_field(sqlite_service):
     fields = ["text", "learner", "class", "exercise", "listener", "recorded_at", "metadata"]
+    fields += ["choices", "prompt", "accent"]
     answer = upload(sqlite_service.admin, **dict.fromkeys(fields, "")).json()
-    assert [name for name in fields if answer[name]] == ["recorded_at"]
+    assert [name for name in fields if answer[name]] == ["recorded_at", "accent"]
 
 
 def test_a_slip_in_a_request_is_named(sqlite_service):
@@ -212,3 +214,30 @@ def test_a_recording_is_decoded_once_for_all_its_parts_until_it_is_deleted(sqlit
     assert admin.get(address, headers={"Range": "bytes=100-"}).content == whole[100:]
     admin.delete(f"/v1/assessments/{sent}")
     assert (admin.get(address).status_code, audio_file.cache_info().currsize) == (404, 0)
+
+
+def test_choices_and_a_prompt_reach_the_library_or_are_refused_at_once(service):
+    for fields, code in [
+        ({"choices": ["ship"]}, "bad_choices"),
+        ({"choices": ["see", "sea"]}, "bad_choices"),
+        ({"choices": ["ship", "sheep"], "text": "ship"}, "bad_choices"),
+        ({"choices": ["ship", "sheep " * 60]}, "bad_choices"),
+        ({"choices": ["ship", "she\0ep"]}, "invalid_request"),
+        ({"accent": "martian"}, "invalid_request"),
+    ]:
+        assert upload(service.admin, **fields).json()["code"] == code
+    assert upload(service.admin, text="Hello", prompt="Your town").status_code == 422
+    for fields in [{"choices": ["ship", "sheep, please"], "accent": "british"}, {"prompt": "Why?"}]:
+        answer = upload(service.admin, **fields).json()
+        with service.store.session() as session:
+            request = request_for(session.get(Assessment, answer["id"]), service.store.audio)
+        assert fields.items() <= answer.items()
+        assert fields.items() <= vars(request).items()
+
+
+def test_the_accent_is_the_requests_then_the_classs_then_the_settings(make_service):
+    admin = make_service(accent="british").admin
+    admin.post("/v1/classes", json={"id": "7b", "accent": "american"})
+    uploads = [{}, {"class_id": "8a"}, {"class_id": "7b"}, {"class_id": "7b", "accent": "british"}]
+    accents = [upload(admin, **fields).json()["accent"] for fields in uploads]
+    assert accents == ["british", "british", "american", "british"]

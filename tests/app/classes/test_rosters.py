@@ -29,6 +29,7 @@ def test_a_roster_adds_and_updates_learners(teacher):
     assert teacher.patch("/v1/classes/7b", json={"name": "7B"}).json() == {
         "id": "7b",
         "name": "7B",
+        "accent": None,
         "learners": 2,
         "teachers": ["ms-lee"],
     }

@@ -135,3 +135,46 @@ def test_counts_are_deleted_with_their_recording(service, what):
         for table in (SoundCounts, Annotation):
             assert session.scalar(select(func.count()).select_from(table)) == 0
     assert admin.post(f"/v1/assessments/{recording}/annotations", json=LABELS).status_code == 404
+
+
+def with_slight(report, slight_phone):
+    def judged(phone):
+        is_slight = phone.error and phone.phone == slight_phone
+        return phone.model_copy(update={"severity": "slight"}) if is_slight else phone
+
+    words = [
+        word.model_copy(update={"phones": [*map(judged, word.phones)]}) for word in report.words
+    ]
+    return report.model_copy(update={"words": words})
+
+
+def test_serious_errors_lead_and_a_habit_takes_most_of_three_chances(sqlite_service):
+    report = sample_report(TEXT, S_FOR_TH | B_FOR_V)
+    sqlite_service.add(report, learner="cy")
+    for learner in ["ana", "bo"]:
+        sqlite_service.add(with_slight(report, "TH"), learner=learner, class_id="7b")
+
+    def described(weak):
+        return [(sound["phone"], sound["serious_count"], sound["habit"]) for sound in weak]
+
+    admin = sqlite_service.admin
+    assert described(sounds(admin, "cy")["weakest"]) == [("TH", 3, True), ("V", 2, False)]
+    assert described(sounds(admin)["weakest"]) == [("V", 2, False), ("TH", 0, True)]
+    assert cell(sounds(admin), "TH", "S") == 3
+    ana, _ = admin.get("/v1/classes/7b/summary").json()["learners"]
+    assert ana["weak_sounds"] == sounds(admin)["weakest"]
+    shared = admin.get("/v1/classes/7b/sounds").json()["weakest"]
+    assert [(each["phone"], each["habitual_learners"]) for each in shared] == [
+        ("V", []),
+        ("TH", ["ana", "bo"]),
+    ]
+
+
+def test_weak_sounds_are_shown_in_the_classs_accent(service, teacher):
+    teacher.patch("/v1/classes/7b", json={"accent": "british"})
+    for learner in ["ana", "bo"]:
+        service.add(sample_report("go go go", {("go", "OW"): "AO"}), learner=learner, class_id="7b")
+    (own,) = teacher.get("/v1/classes/7b/summary").json()["learners"][0]["weak_sounds"]
+    (shared,) = teacher.get("/v1/classes/7b/sounds").json()["weakest"]
+    assert own["ipa"] == shared["ipa"] == sounds(teacher)["weakest"][0]["ipa"] == "əʊ"
+    assert sounds(teacher, accent="american")["weakest"][0]["ipa"] == "oʊ"

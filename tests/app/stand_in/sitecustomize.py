@@ -9,7 +9,6 @@ import signal
 import sys
 import time
 import types
-from collections import namedtuple
 from pathlib import Path
 
 
@@ -45,4 +44,4 @@ module = sys.modules["wellheard.pipeline.assessor"] = types.ModuleType(
     "wellheard.pipeline.assessor"
 )
 module.Assessor = Assessor
-module.Request = namedtuple("Request", ["audio", "text", "listener"])
+module.Request = types.SimpleNamespace
