@@ -33,10 +33,12 @@ CURRENCIES = {
     "¥": ("yen", "yen", "", ""),
     "₹": ("rupee", "rupees", "", ""),
 }
+SIGNS = ("minus", "negative")
+TEMPERATURE_SCALES = {"": [""], "c": ["celsius", "centigrade", "c."], "f": ["fahrenheit", "f."]}
 CURRENCY = f"[{''.join(CURRENCIES)}]"
 WHOLE = r"\d{1,3}(?:,\d{3})+|\d+"
 AMOUNT = rf"(?:{WHOLE})(?:\.\d+)?|\.\d+"
-MAX_READINGS = 8
+MAX_READINGS = 10
 
 
 def read_number(token: str) -> Readings:
@@ -77,6 +79,31 @@ def _digit_by_digit(digits: str) -> Readings:
     return [reading, reading.replace("zero", "oh")]
 
 
+def read_digit_group(digits: str) -> Readings:
+    """Part of a telephone number, which may also be said in pairs or as a number."""
+    pairs = []
+    if len(digits) % 2 == 0:
+        pairs = [" ".join(_last_two_digits(int(pair)) for pair in re.findall("..", digits))]
+    readings = _digit_string(digits) + pairs + _whole(digits)[:1]
+    return list(dict.fromkeys(readings))[:MAX_READINGS]
+
+
+def _digit_string(digits: str) -> Readings:
+    """Digit by digit, or with "double five", "triple five" and "eight hundred"."""
+    single = _digit_by_digit(digits)[0]
+    doubles = re.sub(r"\b(\w+) \1\b", r"double \1", single)
+    triples = re.sub(r"\b(\w+) \1 \1\b(?! \1)", r"triple \1", single)
+    ways = [single, doubles, re.sub(r"(?<!triple )\b(\w+) \1\b", r"double \1", triples)]
+    if digits.strip("0"):
+        ways.append(re.sub(r"(?<!zero) zero zero$", " hundred", single))
+        ways.append(re.sub(r"(?<!zero) zero zero zero$", " thousand", single))
+    ways.append(re.sub(r"\bdouble (\w+) \1\b", r"\1 double \1", doubles))
+    readings = [form for way in ways for form in (way, way.replace("zero", "oh"))]
+    # Many say "oh" for the zero that starts a number, and "zero" for the rest.
+    readings += [re.sub("^zero", "oh", single), ways[2].replace("triple", "treble")]
+    return list(dict.fromkeys(readings))
+
+
 def _quantity(digits: str) -> Readings:
     digits = digits.replace(",", "")
     if len(digits) > LONGEST_NUMBER:
@@ -99,18 +126,18 @@ def _whole(digits: str) -> Readings:
     if digits == "0":
         return ["zero", "oh", "nought"]
     if digits.startswith("0"):
-        return _digit_by_digit(digits)
+        return _digit_string(digits)
     if "," in digits or len(digits) < 3:
         return _quantity(digits)
     if len(digits) > 4:
-        return _quantity(digits) + _digit_by_digit(digits)
+        return _quantity(digits) + _digit_string(digits)
     hundreds, rest = divmod(int(digits), 100)
     in_pairs = [f"{cardinal(hundreds)} {_last_two_digits(rest) if rest else 'hundred'}"]
     if not rest and hundreds % 10 == 0:
         return _quantity(digits)
     if 1100 <= int(digits) < 2100 and not 2000 < int(digits) < 2010:
-        return in_pairs + _quantity(digits) + _digit_by_digit(digits)
-    return _quantity(digits) + in_pairs + _digit_by_digit(digits)
+        return in_pairs + _quantity(digits) + _digit_string(digits)
+    return _quantity(digits) + in_pairs + _digit_string(digits)
 
 
 def _amount(amount: str) -> Readings:
@@ -201,6 +228,18 @@ def _range(start: str, end: str) -> Readings:
     return readings
 
 
+def _temperature(sign: str, amount: str, scale: str) -> Readings:
+    first, *others = _amount(amount)
+    degrees = "degree" if amount == "1" else "degrees"
+    name, *other_names = TEMPERATURE_SCALES[scale]
+    units = [f"{degrees} {name}".strip(), degrees, name, "", *join([degrees], other_names)]
+    readings = join([first], units) + join(others, units[:2])
+    if not sign:
+        return readings
+    usual = join(SIGNS, readings[:2]) + join([first], [degrees, ""], ["below zero"])
+    return usual + join(SIGNS[:1], readings[2:])
+
+
 def _ratio(first: str, second: str) -> Readings:
     return join(_whole(first)[:1], ["to", ""], _whole(second)[:1])
 
@@ -215,7 +254,8 @@ RANGE_END = rf"{CURRENCY}?\d[\d,.:]*"
 FORMS: list[tuple[str, Callable[..., Readings]]] = [
     (f"({WHOLE})", _whole),
     (f"({AMOUNT})", _amount),
-    (f"-({AMOUNT})", lambda amount: join(["minus", "negative"], _amount(amount))),
+    (f"-({AMOUNT})", lambda amount: join(SIGNS, _amount(amount))),
+    (f"(-?)({AMOUNT})°([cf]?)", _temperature),
     (f"({WHOLE})(?:st|nd|rd|th)", lambda digits: list(map(ordinal, _quantity(digits)))),
     (r"(\d{1,3}0)'?s", _decade),
     (f"({CURRENCY}) ?({AMOUNT})(?: ?({SCALE}))?", _money),
@@ -227,9 +267,6 @@ FORMS: list[tuple[str, Callable[..., Readings]]] = [
     (r"(\d{1,3}) (\d)/(\d)", _mixed_fraction),
     (r"(\d+):(\d+)", _ratio),
     (r"(\d+(?:\.\d+){2,})", _version),
-    (
-        r"(\d{3}-(?!\d\d00)\d{4}|\d+(?:-\d+){2,})",
-        lambda digits: _digit_by_digit(digits.replace("-", "")),
-    ),
+    (r"(\d+(?:-\d+){2,})", lambda digits: _digit_string(digits.replace("-", ""))),
     (f"({RANGE_END})-({RANGE_END})", _range),
 ]

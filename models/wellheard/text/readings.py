@@ -11,6 +11,7 @@ from wellheard.text.numbers import (
     CURRENCY,
     MAX_READINGS,
     MONTHS,
+    SIGNS,
     Readings,
     cardinal,
     join,
@@ -33,7 +34,7 @@ ABBREVIATIONS = TITLES | {
     "oct": "october", "nov": "november", "apr": "april", "tues": "tuesday", "thurs": "thursday",
     "fri": "friday", "ok": "okay", "ph.d": "p. h. d.", "pm": "p. m.",
     "&": "and", "+": "plus", "=": "equals", "@": "at", "%": "percent", "×": "times",
-    "÷": "divided by", "°": "degrees|degree", "°c": "degrees celsius|degrees|degrees c.",
+    "÷": "divided by", "°": "degrees|degree", "°c": "degrees celsius|degrees|degrees c.|celsius",
     "°f": "degrees fahrenheit|degrees|degrees f.", "#": "number|hashtag", "¢": "cents|cent",
 } | {symbol: f"{names[1]}|{names[0]}" for symbol, names in CURRENCIES.items()}
 WITH_FULL_STOP = {
@@ -68,7 +69,7 @@ UNMARKED = {
 PLAIN = str.maketrans({
     "ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "th", "þ": "th", "ı": "i",
     "ħ": "h", "’": "'", "‘": "'", "ʼ": "'", "ʻ": "'", "`": "'", "´": "'", "′": "'",
-    "‐": "-", "‑": "-", "–": "-", "−": "-", "⁄": "/",
+    "‐": "-", "‑": "-", "–": "-", "−": "-", "⁄": "/", "℃": "°c", "℉": "°f",
 })
 # fmt: on
 ROMAN_ONES = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
@@ -83,6 +84,7 @@ PART = re.compile(
 def plain(typed: str) -> str:
     """In lower case, without accents, and with one kind of apostrophe and hyphen."""
     spaced = re.sub(r"(?<=\d)(?=[¼-¾⅓-⅞])", " ", typed.lower().translate(PLAIN))
+    spaced = re.sub(r"º(?=[cf]\b)", "°", spaced)  # Many keyboards have only the ordinal sign.
     decomposed = unicodedata.normalize("NFKD", spaced).translate(PLAIN)
     return "".join(letter for letter in decomposed if not unicodedata.combining(letter))
 
@@ -113,6 +115,8 @@ def read_word(
         return _as_day(word, before, after) + readings
     if is_listed(word):
         return [word]
+    if word.startswith("-"):
+        return join(SIGNS, read_word(word[1:], capitals=capitals))[:MAX_READINGS]
     return _in_parts(word, capitals)
 
 

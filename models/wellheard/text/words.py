@@ -8,7 +8,7 @@ from pathlib import Path
 from wellheard.bundle import SHIPPED_WEIGHTS
 from wellheard.errors import TextError
 from wellheard.text.lexicon import is_listed, pronounce
-from wellheard.text.numbers import CURRENCY, SCALES, Readings
+from wellheard.text.numbers import CURRENCY, SCALES, Readings, read_digit_group
 from wellheard.text.phones import PHONES, VOWELS, Pronunciation, without_stress
 from wellheard.text.readings import ABBREVIATIONS, TITLES, WITH_FULL_STOP, plain, read_word
 
@@ -35,7 +35,8 @@ TOKEN = re.compile(
     (?P<word>
         {CURRENCY}\ ?\d[\d,.]*\ (?i:{"|".join(SCALES)})\b
       | (?i:km/h|ph\.d)\b
-      | (?:{CURRENCY}\ ?(?=\d)|(?<![^\s(])[-−.](?=\d)|[#°])?
+      | (?:(?<![^\s("“])[-−–](?={CURRENCY}?\.?\d))?                # -5, -$5
+        (?:{CURRENCY}\ ?(?=\d)|(?<![^\s(−–-])\.(?=\d)|[#°])?
         (?![ʼʻ])[^\W_]+
         (?:
             (?: ['’‘`´′‐‑@&-]                                # don't, well-known, R&D
@@ -47,12 +48,26 @@ TOKEN = re.compile(
             )
             [^\W_]+
         )*
-        (?:(?<=\d)(?:[%°¢]|{CURRENCY}))?
-      | [&+@%×÷°¢] | (?<!=)=(?!=) | {CURRENCY}
+        (?:(?<=\d)(?:[%°¢℃℉]|{CURRENCY}))?
+      | [&+@%×÷°¢℃℉] | (?<!=)=(?!=) | {CURRENCY}
     )
     (?: \[(?P<override>[^\]]*)(?P<closed>\])?
       | \ \[(?P<spaced>{PHONE}(?:\ {PHONE})+)\]
     )?
+    """,
+    re.VERBOSE,
+)
+# Digits in groups, in a shape that no date, range, sum or list of years has.
+TELEPHONE_NUMBER = re.compile(
+    rf"""
+    (?<![\w.,:/-]|{CURRENCY}) (?=(?:[-‐‑–.()+\ ]{{0,3}}[0-9]){{7}})
+    (?! [0-9]{{1,2}}[-./][0-9]{{1,2}}[-./][0-9]{{4}}\b | [0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?![-0-9]))
+    (?: (?:\+[0-9]+|\(\+?[0-9]{{2,5}}\)|0[0-9]+) (?:(?:[-‐‑–.\ ]|\ ?\(0\)\ ?|(?<=\)))\(?[0-9]+\)?)+
+      | [0-9]+(?:[-‐‑][0-9]+){{2,}}
+      | (?:1[.\ ])?[0-9]{{3}}[.\ ][0-9]{{3}}[-.\ ][0-9]{{4}}
+      | [0-9]{{3}}[-‐‑](?![0-9]{{2}}00)[0-9]{{4}}
+    )
+    (?!\w|[,:/.-][0-9])
     """,
     re.VERBOSE,
 )
@@ -128,6 +143,10 @@ def read_transcript(text: str, weights: Path = SHIPPED_WEIGHTS) -> list[TextWord
 def _tokens(text: str) -> list[_Token]:
     visible = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
     text = unicodedata.normalize("NFC", visible)
+    # Each group of a telephone number is a word of its own, so that a reader may pause after it.
+    numbers = [range(*number.span()) for number in TELEPHONE_NUMBER.finditer(text)]
+    in_numbers = {place for number in numbers for place in number}
+    text = TELEPHONE_NUMBER.sub(lambda number: re.sub("[^+0-9]", ";", number[0]), text)
     matches = list(TOKEN.finditer(text))
     words = ["", *(plain(match["word"]) for match in matches), ""]
     all_capitals = sum(map(str.isupper, text)) > 2 * sum(map(str.islower, text))
@@ -141,7 +160,9 @@ def _tokens(text: str) -> list[_Token]:
         if dotted and following and _is_abbreviated(typed, following["word"]):
             gap = gap[1:]
         readings = []
-        if len(word) <= MAX_WORD_LENGTH:
+        if match.start() in in_numbers and word.isdigit() and len(word) <= MAX_WORD_LENGTH:
+            readings = read_digit_group(word)
+        elif len(word) <= MAX_WORD_LENGTH:
             capitals = typed.isupper() and not all_capitals
             readings = read_word(word, before=before, after=after, capitals=capitals, dotted=dotted)
         ends_sentence = not following or bool(SENTENCE_END.search(gap))

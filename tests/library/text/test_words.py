@@ -73,7 +73,13 @@ def test_clauses_and_sentences_end_at_punctuation_but_not_at_abbreviations():
         ("1½", ["one and a half"]),
         ("3:1", ["three to one"]),
         ("10–20", ["ten to twenty"]),
-        ("555-0123", ["five five five oh one two three"]),
+        ("-5°C", ["minus five degrees centigrade", "minus five Celsius", "five below zero"]),
+        ("–1.5℃", ["minus one point five degrees Celsius"]),
+        ("1ºF", ["one degree Fahrenheit"]),
+        ("-5%", ["minus five percent"]),
+        ("-$5", ["minus five dollars", "negative five dollars"]),
+        ("-.5", ["minus point five"]),
+        ("007", ["double oh seven", "zero zero seven"]),
         ("2021-03-04", ["March fourth twenty twenty one"]),
         ("3/4/2021", ["March fourth twenty twenty one", "the third of April twenty twenty one"]),
         ("5km", ["five kilometers"]),
@@ -91,6 +97,35 @@ def test_clauses_and_sentences_end_at_punctuation_but_not_at_abbreviations():
 )
 def test_each_usual_reading_is_accepted(typed, spoken):
     assert {usual(reading) for reading in spoken} <= set(ways(typed))
+
+
+@pytest.mark.parametrize(
+    ("typed", "spoken"),
+    [
+        ("555-0123", "five five five, oh one two three"),
+        ("020 7946 0958", "oh two zero, seven nine four six, zero nine five eight"),
+        ("(555) 123-4567", "triple five, one two three, forty five sixty seven"),
+        ("1-800-555-0199", "one, eight hundred, five double five, oh one double nine"),
+        (
+            "+44 (0)7700 900123",
+            "plus, double four, oh, double seven double oh, nine oh oh one two three",
+        ),
+        ("212.555.2000", "two one two, treble five, two thousand"),
+    ],
+)
+def test_a_telephone_number_is_said_in_groups_with_pauses(typed, spoken):
+    groups = read_text(typed)
+    assert len(groups) == len(spoken.split(", "))
+    for place, said in enumerate(spoken.split(", ")):
+        assert usual(said) in ways(typed, place), said
+        assert groups[place].ends_clause or said == "plus"
+
+
+@pytest.mark.parametrize(
+    "typed", ["1990-1995", "2021-03-04", "03-04-2021", "0.1234567", "500-1000"]
+)
+def test_other_long_numbers_stay_whole(typed):
+    assert [word.text for word in read_text(f"It was {typed}.")][2:] == [typed]
 
 
 @pytest.mark.parametrize(
