@@ -10,7 +10,7 @@ INSTALL := $(UV) pip install --python .venv --compile-bytecode
 serve: .venv/installed
 	$(BIN)/wellheard serve
 
-test: .venv/installed-dev
+test: .venv/installed-dev node_modules/installed
 	$(BIN)/pytest
 
 lint: .venv/installed-dev node_modules/installed

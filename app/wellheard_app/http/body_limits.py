@@ -42,7 +42,8 @@ def limited(request: Request, receive: Receive) -> Receive:
 def _body_limit(request: Request) -> tuple[int, TooLargeError]:
     route = (request.method, request.scope["path"])
     media_type = request.headers.get("content-type", "").lower()
-    if route == UPLOAD and media_type.startswith("multipart/form-data"):
+    is_upload = route == UPLOAD and media_type.startswith("multipart/form-data")
+    if is_upload or request.scope["path"].startswith("/speech/"):
         detail = f"The recording is over {MAX_BYTES >> 20} MB."
         return MAX_BYTES + MAX_FORM_FIELD_BYTES, TooLargeError("audio_too_large", detail)
     if route == SIGN_IN:

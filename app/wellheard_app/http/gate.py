@@ -72,6 +72,7 @@ class Gate:
         try:
             if is_guarded:
                 await self._admit(connection)
+                connection.state.readmit = partial(self._readmit, connection)
                 keep_slashes_in_ids(scope)
             if scope["type"] == "http":
                 receive = limited(Request(scope), receive)
@@ -91,13 +92,22 @@ class Gate:
         self._requests.spend(caller.quota_key)
         connection.state.caller = caller
 
+    async def _readmit(self, connection: HTTPConnection) -> Caller:
+        """For each piece of work on a WebSocket, which can outlast its key and its share."""
+        await self._admit(connection)
+        caller: Caller = connection.state.caller
+        return caller
+
 
 def _authenticate(connection: HTTPConnection, session: Session) -> Caller:
     method = connection.scope.get("method")
-    scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
+    given = dict(connection.headers)
+    if not method:  # A browser cannot give a WebSocket headers, so they come in its address.
+        given = {name.lower(): value for name, value in connection.query_params.items()} | given
+    scheme, _, secret = given.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         caller = caller_with_key(session, secret.strip())
-    elif azure_key := connection.headers.get("ocp-apim-subscription-key"):
+    elif azure_key := given.get("ocp-apim-subscription-key"):
         caller = caller_with_key(session, azure_key.strip())
     # A WebSocket has no method. It can carry no CSRF token, so the cookie does not open one.
     elif method and (cookie := connection.cookies.get(COOKIE)):
@@ -107,8 +117,8 @@ def _authenticate(connection: HTTPConnection, session: Session) -> Caller:
     if caller is None:
         raise UnauthenticatedError("bad_key", "That key or token is unknown, revoked or expired.")
     if caller.sign_in and method not in ("GET", "HEAD", "OPTIONS"):
-        given = connection.headers.get("x-csrf-token", "")
-        if not hmac.compare_digest(given.encode(), csrf_token(connection.cookies[COOKIE]).encode()):
+        token = connection.headers.get("x-csrf-token", "")
+        if not hmac.compare_digest(token.encode(), csrf_token(connection.cookies[COOKIE]).encode()):
             raise ForbiddenError("csrf_failed", "The X-CSRF-Token header is missing or wrong.")
     return caller
 
