@@ -45,7 +45,7 @@ def rename_class(caller: Staff, db: Db, class_id: str, change: ClassChange) -> C
 
 @router.delete("/{class_id}", status_code=204)
 def delete_class(caller: Admin, db: Db, class_id: str) -> None:
-    """Delete a class. Its learners stay, and so do their recordings, in no class."""
+    """Delete a class. Its learners stay, and so do its recordings, for admins and their senders."""
     service.delete_class(db, caller, class_id)
 
 

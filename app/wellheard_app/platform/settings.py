@@ -38,7 +38,7 @@ class Settings(BaseSettings):
     rate_limit: int = Field(6000, ge=1)
     """Requests a minute from one key, teacher or learner, to one API process."""
     max_queue: int = Field(20_000, ge=4)
-    """Recordings that may wait to be scored. One caller's bulk import gets a quarter of them."""
+    """Recordings that may wait to be scored. One caller gets a quarter of them."""
 
     accent: Accent = "american"
     """Whose IPA is shown, where neither the request nor its class names an accent."""

@@ -182,6 +182,16 @@ def test_a_gpu_that_is_not_there_is_one_sentence():
         load_assessor(Settings(device="cuda:99"))
 
 
+def test_a_gpu_that_torch_cannot_use_is_one_sentence(monkeypatch):
+    def no_kernel(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available\nCompile with...")
+
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 1)
+    monkeypatch.setattr("torch.ones", no_kernel)
+    with pytest.raises(WellheardError, match=r"too old .* no kernel image .* WELLHEARD_DEVICE=cpu"):
+        load_assessor(Settings(device="cuda"))
+
+
 def test_a_worker_refuses_a_database_from_a_later_release(wellheard, sqlite_service):
     store = sqlite_service.store
     with store.engine.begin() as connection:

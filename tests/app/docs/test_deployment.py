@@ -193,6 +193,8 @@ def test_a_worker_on_another_host_gets_its_audio_from_s3(
         assert (answer["state"], site.stored_audio()) == ("done", [])
         assert site.admin.get(f"{address}/audio?original=true").content == audio
 
+        assert [name for name, _ in site.store.audio.listing()] == [answer["id"]]
+
         site.admin.delete(address)
         with pytest.raises(FileNotFoundError):
             site.store.audio.open(answer["id"])

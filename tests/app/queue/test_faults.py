@@ -3,12 +3,16 @@
 import io
 import os
 import resource
+import shutil
 import signal
 import socket
+import subprocess
+import sys
 import threading
 import time
 from collections import Counter
 
+import httpx
 import psutil
 import pytest
 from celery import Celery
@@ -16,10 +20,13 @@ from celery import Celery
 from tests.app.in_process import tone, upload
 from tests.app.servers import (
     PATIENCE_S,
+    STAND_IN,
     Deployment,
     Postgres,
+    Process,
     Redis,
     eventually,
+    free_port,
     has_ended,
     require,
 )
@@ -110,9 +117,11 @@ def test_a_worker_that_hangs_past_its_time_limit(set_up, request, tmp_path):
         assert result(site, sent)["state"] == "done"
 
 
-@both_set_ups
-def test_a_recording_that_always_crashes_the_worker_fails_alone(site):
-    poison, *others = [send(site, text) for text in ["crash", "fine", "fine"]]
+@pytest.mark.parametrize(
+    ("site", "fault"), [("default", "cuda"), ("production", "crash")], indirect=["site"]
+)
+def test_a_recording_that_always_crashes_the_worker_fails_alone(site, fault):
+    poison, *others = [send(site, text) for text in [fault, "fine", "fine"]]
     assert [result(site, sent)["state"] for sent in others] == ["done", "done"]
     failed = result(site, poison)
     assert (failed["state"], failed["error"]["code"]) == ("failed", "worker_failed")
@@ -297,3 +306,38 @@ def test_a_second_worker_needs_no_broker(site):
     family = second.descendants()
     assert second.stop() == 0
     assert all(has_ended(process) for process in family)
+
+
+def test_an_admin_can_sign_in_and_make_room_on_a_full_disk(tmp_path):
+    """The service gets a small disk of its own, which only its own processes can see."""
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-rm", "true"]).returncode:
+        pytest.skip("This system does not let a user mount a disk")
+    port, log = free_port(), tmp_path / "serve.log"
+    script = "mkdir disk; mount -t tmpfs -o size=24m tmpfs disk; "
+    script += f'exec "$0" -m wellheard_app serve --port {port}'
+    environment = os.environ | {"PYTHONPATH": str(STAND_IN), "WELLHEARD_DATA_DIR": "disk"}
+    server = Process(
+        ["unshare", "-rm", "sh", "-ec", script, sys.executable], log, cwd=tmp_path, env=environment
+    )
+    try:
+        admin = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=PATIENCE_S)
+        eventually(lambda: admin.get("/readyz").is_success)
+        key = log.with_suffix(".out").read_text().split()[-1]
+        admin.headers["Authorization"] = f"Bearer {key}"
+        for learner in ["ana", "bo"]:
+            sent = upload(admin, tone(40, rate=48_000), learner=learner, wait=PATIENCE_S).json()
+
+        def fill_disk(name):
+            fill = ["dd", "if=/dev/zero", "bs=4k", f"of=/proc/{server.popen.pid}/cwd/disk/{name}"]
+            assert b"No space" in subprocess.run(fill, capture_output=True).stderr
+            assert upload(admin).json()["code"] == "storage_full"
+
+        fill_disk("first")
+        assert admin.post("/v1/session", json={"key": key}).status_code == 200
+        upload(admin)  # Sets the reserve aside again.
+        fill_disk("second")
+        assert admin.delete(f"/v1/assessments/{sent['id']}").status_code == 204
+        assert admin.delete("/v1/learners/ana").status_code == 204
+        assert upload(admin, wait=PATIENCE_S).json()["state"] == "done"
+    finally:
+        server.kill()

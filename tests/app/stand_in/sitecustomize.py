@@ -1,7 +1,8 @@
 """Gives a worker process an assessor that fails on request, for the tests of faults.
 
 Those tests start dozens of workers, and no real recording is known to crash or hang one. The
-text says what to do: "crash", "raise", or "hold", which waits for a file named `release`.
+text says what to do: "crash", "raise", "cuda", which spoils the process as a CUDA fault does, or
+"hold", which waits for a file named `release`.
 """
 
 import os
@@ -14,6 +15,7 @@ from pathlib import Path
 
 class Assessor:
     batch_size = 4
+    is_spoilt = False
 
     def __init__(self, **_):
         from wellheard.scoring.regression import default_regression
@@ -33,6 +35,9 @@ class Assessor:
                 Path("busy").write_text(str(os.getpid()))
             if order == "crash":
                 os.kill(os.getpid(), signal.SIGKILL)
+            if order == "cuda" or Assessor.is_spoilt:
+                Assessor.is_spoilt = True
+                raise RuntimeError("CUDA error: an illegal memory access was encountered")
             if order == "raise":
                 raise RuntimeError(request.text)
             while order == "hold" and not Path("release").exists():
