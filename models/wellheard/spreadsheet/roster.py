@@ -1,5 +1,6 @@
 """A class list as a school's system exports it."""
 
+import re
 from dataclasses import replace
 
 from wellheard.spreadsheet.rows import Row
@@ -19,10 +20,14 @@ def read_roster(data: bytes, max_rows: int | None = None) -> Table:
             others.append(email)
         else:
             id_column, headings["learner"] = "email", email
-    rows = []
-    for row in table:
-        cells = {"learner": row.cells.get(id_column, ""), "name": _name(row)}
-        rows.append(replace(row, cells=row.cells | cells))
+    ids = [row.cells.get(id_column, "") for row in table]
+    # pandas saves a column of whole numbers with a gap in it as 101.0, 102.0 and so on.
+    if all(re.fullmatch(r"(\d+\.0)?", each) for each in ids):
+        ids = [each.removesuffix(".0") for each in ids]
+    rows = [
+        replace(row, cells=row.cells | {"learner": each, "name": _name(row)})
+        for row, each in zip(table, ids, strict=True)
+    ]
     return Table(rows, headings, others, table.passed_over)
 
 

@@ -19,7 +19,7 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "�
 DECORATION = re.compile(r"[-–—`~_=*|:\s]*")
 # What people type in a cell that they have nothing for.
 DASHES = ("-", "--", "–", "—")
-ZERO_WIDTH = "\u200b\ufeff"
+ZERO_WIDTH = "\u200b\ufeff\0"
 _COUNTED = "students|learners|pupils|participants|speakers|recordings|ratings|rows|records"
 # A whole row, such as "Total: 2 students" or "Average 6.5". A row with any other word is data.
 TOTAL = re.compile(

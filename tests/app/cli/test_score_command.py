@@ -159,8 +159,10 @@ def test_the_text_is_found_under_its_usual_names(key, tmp_path):
     assert read_manifest(tmp_path / "m.jsonl") == read_manifest(tmp_path / "m.csv") == expected
 
 
-def test_a_manifest_with_no_texts_says_so(run):
-    Path("m.jsonl").write_text('{"audio": "missing.wav", "txet": "Hi"}')
+def test_a_manifest_with_a_misspelt_text_says_so(run):
+    Path("m.jsonl").write_text(
+        '{"audio": "a", "txet": "Hi", "n": 1}\n{"audio": "b", "text": "Hi", "n": 2}'
+    )
     assert (
         "free speech. If one of the other fields (txet)"
         in run("score", "--manifest", "m.jsonl").stderr

@@ -40,6 +40,7 @@ def workbook(id_format="General", **sheets):
         "First name,Last name,ID number,Email address\nZoë,Martin,1,z@x.org\nKemal,Demir,2,\n",
         'Adno,Name,Forename,Surname\n1,"Martin, Zoë",Zoë,Martin\n2,Demir Kemal,Kemal,Demir\n',
         "Student,ID,Surname\nZoë Martin,1,Martin\nKemal Demir,2,Demir\n2 students,,\n",
+        "learner,name\n1.0,Zoë Martin\0\n2.0,Kemal Demir\n",
         "id,learner,name\n8,1,Zoë Martin\n9,2,Kemal Demir\n",
     ],
 )

@@ -98,9 +98,11 @@ def score(
         with naming(manifest):
             recordings = read_manifest(manifest)
         note_if_unscripted(recordings)
+    settings = load_settings()
+    accent = accent or settings.accent
     recordings = [replace(each, accent=each.accent or accent) for each in recordings]
     outputs = Outputs(recordings, as_json, tables, textgrid)
-    assessor, regression = load_assessor(load_settings()), None
+    assessor, regression = load_assessor(settings), None
     if model:
         from wellheard.calibration.fit import read_model
 

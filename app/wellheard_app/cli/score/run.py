@@ -61,12 +61,18 @@ def run(
 
 def note_if_unscripted(recordings: Sequence[Recording]) -> None:
     """The texts may be there, under a heading that Wellheard does not know."""
-    fields = list(dict.fromkeys(name for recording in recordings for name in recording.fields))
-    if fields and not any(each.text or each.choices or each.prompt for each in recordings):
-        names = printable(", ".join(fields[:FIELDS_NAMED]))
+    unscripted: list[str] = []
+    beside_texts: set[str] = set()
+    for each in recordings:
+        if each.text or each.choices or each.prompt:
+            beside_texts.update(each.fields)
+        else:
+            unscripted += each.fields
+    if suspects := [name for name in dict.fromkeys(unscripted) if name not in beside_texts]:
+        names = printable(", ".join(suspects[:FIELDS_NAMED]))
         messages().print(
-            f'No recording has a "text", so all are scored as free speech. If one of the other '
-            f'fields ({names}) holds what was read, name it "text".'
+            'A recording with no "text" is scored as free speech. If one of the other fields '
+            f'({names}) holds what was read, name it "text".'
         )
 
 
