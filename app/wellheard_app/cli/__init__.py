@@ -2,6 +2,7 @@
 
 import os
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -29,6 +30,8 @@ app.add_typer(keys.keys, name="keys")
 def main() -> None:
     # Hugging Face's client warns of every retry, which buries the sentence that says what failed.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if isinstance(sys.stdout, TextIOWrapper):  # A terminal or a pipe may have no IPA.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app()
     except WellheardError as error:

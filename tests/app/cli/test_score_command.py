@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import re
 import shlex
@@ -142,6 +143,15 @@ def test_a_file_name_cannot_command_the_terminal():
     assert "\x1b" not in output
     assert "[red]" in output
     assert "[/bold]" in output
+
+
+def test_a_terminal_with_no_ipa_still_gets_its_report(run, monkeypatch):
+    output = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    monkeypatch.setattr("sys.stdout", output)
+    monkeypatch.setattr("sys.argv", ["wellheard", "score", "zoë.wav"])
+    with pytest.raises(SystemExit):
+        main()
+    assert b"zo?.wav" in output.buffer.getvalue()
 
 
 def test_an_error_cannot_command_the_terminal(monkeypatch):

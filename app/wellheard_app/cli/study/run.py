@@ -134,7 +134,7 @@ def _print_summary(study: Study) -> None:
     table = Table("Group", "Sound", *names, title=title)
     rates = {(row.group, row.phone, row.source): row for row in study.phones}
     for group, phones in study.weakest.items():
-        name = printable(group).encode(console.encoding, "replace").decode(console.encoding)
+        name = printable(group)
         if not phones:
             table.add_row(Text(name), "none stands out")
         for place, phone in enumerate(phones[:3]):
