@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query
 
 from wellheard.calibration.results import Evaluation
+from wellheard.scoring.regression import Regression
 from wellheard_app.calibration import ratings, service
 from wellheard_app.calibration.models import REMEASURING, RETRAINING
 from wellheard_app.calibration.schemas import (
@@ -96,6 +97,12 @@ def get_extraction(db: Db, job_id: str) -> Extraction:
 @model_router.get("/models")
 def list_models(db: Db) -> ModelList:
     return service.describe_models(db)
+
+
+@model_router.post("/models", status_code=201)
+def import_model(db: Db, regression: Regression) -> ModelDetail:
+    """Store the `model.json` of `wellheard fit`. It goes live only when it is activated."""
+    return service.import_model(db, regression)
 
 
 @model_router.post("/models/rollback")

@@ -4,6 +4,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from wellheard.calibration.evaluation import evaluate
+from wellheard.calibration.fit import check_model
 from wellheard.calibration.ratings import RatedSet
 from wellheard.calibration.results import MIN_LEARNERS, MIN_RECORDINGS, Evaluation
 from wellheard.scoring.regression import Regression
@@ -61,6 +62,13 @@ def describe_retraining(session: Session, job: Job) -> Retraining:
 
 def describe_extraction(job: Job) -> Extraction:
     return Extraction(**dict(JobState.model_validate(job)), **(job.result or job.progress or {}))
+
+
+def import_model(session: Session, regression: Regression) -> ModelDetail:
+    check_model(regression, models.current_default(session).extractor)
+    name = models.save_model(session, regression, [], None)
+    session.commit()
+    return describe_model(session, name)
 
 
 def activate_model(session: Session, name: str) -> ModelList:

@@ -19,6 +19,7 @@ from wellheard_app.assessments.intake import Intake
 from wellheard_app.assessments.waiting import WaitingRoom
 from wellheard_app.calibration import routes as calibration
 from wellheard_app.classes import routes as classes
+from wellheard_app.compat.azure import routes as azure
 from wellheard_app.http.gate import Gate
 from wellheard_app.http.path_ids import restore_slashes_in_ids
 from wellheard_app.http.problems import install_problems
@@ -29,9 +30,11 @@ from wellheard_app.progress import routes as progress
 from wellheard_app.queue.doorbell import Doorbell
 from wellheard_app.server import monitoring
 from wellheard_app.studies import routes as studies
+from wellheard_app.texts import routes as texts
 
 ROUTERS = [
     assessments.router,
+    texts.router,
     accounts.router,
     classes.router,
     classes.learner_router,
@@ -43,6 +46,7 @@ ROUTERS = [
     studies.annotation_router,
     studies.router,
     accounts.key_router,
+    azure.router,
     monitoring.router,
 ]
 DESCRIPTION = """

@@ -16,6 +16,8 @@ from wellheard.report import FrozenModel
 from wellheard.scoring.regression import Floats, Regression
 from wellheard.spreadsheet import write_table
 
+NOT_A_MODEL = "It is not the model.json that `wellheard fit` writes."
+
 
 class Reliability(FrozenModel):
     """On the recordings that every regular rater rated."""
@@ -74,16 +76,20 @@ def read_model(data: bytes, extractor: str) -> Regression:
     try:
         model = Regression.model_validate_json(data)
     except ValidationError:
-        model = None
-    if not (model and _is_usable(model)):
-        raise ModelError("bad_model", "It is not the model.json that `wellheard fit` writes.")
+        raise ModelError("bad_model", NOT_A_MODEL) from None
+    check_model(model, extractor)
+    return model
+
+
+def check_model(model: Regression, extractor: str) -> None:
+    if not _is_usable(model):
+        raise ModelError("bad_model", NOT_A_MODEL)
     if model.extractor != extractor:
         raise ModelError(
             "extractor_mismatch",
             f"The model was fitted on measures from extractor {model.extractor}, and these are "
             f"from {extractor}. Run `wellheard fit` again with this release and its settings.",
         )
-    return model
 
 
 def _is_usable(model: Regression) -> bool:

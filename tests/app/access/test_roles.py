@@ -9,6 +9,7 @@ from sqlalchemy import delete
 
 from tests.app.in_process import tone
 from tests.app.school import NO_ASSESSOR, add_rated, reports_weakest_first, retrain
+from wellheard.scoring.regression import default_regression
 from wellheard_app.tables import Learner, Table
 
 # "Other" callers have the same role, but another learner, app or class.
@@ -44,6 +45,8 @@ TABLE = {
     "PUT /v1/me/password": "401 403 403 403 403 422 200 409",
     "POST /v1/tokens": APPS,
     "POST /v1/assessments": "401 403 200 200 200 403 200 200",
+    "POST /speech/recognition/{mode}/cognitiveservices/v1": "401 400 400 400 400 400 400 400",
+    "POST /v1/texts": ANYONE,
     "GET /v1/assessments": ANYONE,
     "GET /v1/assessments/{assessment_id}": OWNERS,
     "GET /v1/assessments/{assessment_id}/audio": OWNERS,
@@ -76,6 +79,7 @@ TABLE = {
     "POST /v1/admin/extract": ADMIN,
     "GET /v1/admin/extract/{job_id}": ADMIN,
     "GET /v1/admin/models": ADMIN,
+    "POST /v1/admin/models": ADMIN,
     "POST /v1/admin/models/rollback": ADMIN,
     "GET /v1/admin/models/{name}": ADMIN,
     "POST /v1/admin/models/{name}/activate": ADMIN,
@@ -140,6 +144,7 @@ def school(service):
             "teacher_id": "ms-lee",
             "name": retraining["model"],
             "study_id": study,
+            "mode": "interactive",
             "key_id": admin.post("/v1/admin/keys", json={"role": "app"}).json()["id"],
         },
     )
@@ -155,6 +160,8 @@ def call(school, caller, route):
         "PUT /v1/me/password": {"current": school.password, "new": "correct horse battery"},
         "POST /v1/tokens": {"learner": "newcomer"},
         "POST /v1/assessments/{assessment_id}/annotations": ANNOTATION,
+        "POST /v1/texts": {"text": "Hello"},
+        "POST /v1/admin/models": default_regression().model_dump(),
         "POST /v1/classes": {"id": "new-class"},
         "POST /v1/classes/{class_id}/roster": [{"learner": "newcomer"}],
         "POST /v1/ratings": rating | {"score": 9},

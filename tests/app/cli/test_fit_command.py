@@ -3,12 +3,15 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
+from tests.app.in_process import upload
 from wellheard_app.cli import app
 
 TEXT = "I really think we can finish the work today."
 
 
-def test_a_fitted_model_scores_on_its_raters_scale(assessor, clips, monkeypatch, tmp_path):
+def test_a_fitted_model_scores_on_its_raters_scale(
+    assessor, clips, monkeypatch, tmp_path, sqlite_service
+):
     monkeypatch.setattr("wellheard.pipeline.assessor.Assessor", lambda **settings: assessor)
     monkeypatch.chdir(tmp_path)
     rows = [f"audio,speaker,text,Rater 1,Rater 2\nmissing.wav,s0,{TEXT},3,3"]
@@ -29,3 +32,12 @@ def test_a_fitted_model_scores_on_its_raters_scale(assessor, clips, monkeypatch,
     rating = json.loads(scored.stdout)["comprehensibility"]
     assert rating["model"] == "ours"
     assert 2.5 < rating["score"] < 5.5
+
+    model = json.loads(Path("wellheard-fit/model.json").read_bytes())
+    admin = sqlite_service.admin
+    name = admin.post("/v1/admin/models", json=model).json()["name"]
+    assert admin.post(f"/v1/admin/models/{name}/activate").json()["live"] == name
+    sent = upload(admin, Path("0.opus").read_bytes(), text=TEXT).json()["id"]
+    sqlite_service.work(assessor)
+    assert admin.get(f"/v1/assessments/{sent}").json()["score"] == rating["score"]
+    assert admin.post("/v1/admin/models", json=model | {"extractor": "0"}).status_code == 409
