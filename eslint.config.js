@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 
-const STATIC = "app/wellheard_app/dashboard/static";
+const STATIC = "app/wellheard_app/web/static";
 // These scripts are older than this check, and are exempt from it. Add nothing to the list.
 const EXEMPT = [
   "core/{api,dom,format,glossary,http,navigation,session}",

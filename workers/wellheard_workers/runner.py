@@ -29,6 +29,7 @@ from wellheard_app.queue.jobs import Finished, Handler, JobContext, continue_job
 from wellheard_app.queue.notifications import notify_finished
 from wellheard_app.queue.tickets import MAX_ATTEMPTS, release
 from wellheard_app.queue.workers import add_stage_times
+from wellheard_app.speech.job import SPEECH, run_speech
 from wellheard_app.studies.job import run_study_job
 from wellheard_app.studies.service import STUDY
 from wellheard_app.tables import Assessment, Job, Ticket, now
@@ -40,6 +41,7 @@ HANDLERS: dict[str, Handler] = {
     RETRAINING: run_retraining,
     REMEASURING: run_remeasuring,
     STUDY: run_study_job,
+    SPEECH: run_speech,
 }
 OUTAGE_PAUSE_SECONDS = 5
 COMMIT_TRIES = 60
@@ -149,7 +151,13 @@ class Runner:
             with self.store.session() as session:
                 job = session.get_one(Job, ticket.job_id)
                 context = JobContext(
-                    job.id, job.params, job.progress, session, self.store.audio, self.assessor
+                    job.id,
+                    job.params,
+                    job.progress,
+                    session,
+                    self.store.audio,
+                    self.assessor,
+                    self.store.settings,
                 )
                 step = HANDLERS[job.kind](context)
                 if isinstance(step, Finished):

@@ -9,6 +9,9 @@ from wellheard_app.tables import ANY_SENDER
 
 Role = Literal["admin", "teacher", "app", "learner"]
 
+LINK_PREFIX = "link-"
+"""Starts the id of the key that stands behind a learner's link."""
+
 
 @dataclass(frozen=True)
 class Caller:
@@ -39,6 +42,10 @@ class Caller:
     def sender(self) -> str:
         """Whose recordings they can see, and so can share with a class."""
         return ANY_SENDER if self.role == "admin" else str(self.teacher_id or self.key_id)
+
+    @property
+    def has_link(self) -> bool:
+        return self.role == "learner" and str(self.key_id).startswith(LINK_PREFIX)
 
     @property
     def is_staff(self) -> bool:

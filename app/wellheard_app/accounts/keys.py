@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from wellheard_app.access.caller import LINK_PREFIX
 from wellheard_app.access.credentials import hash_secret, new_secret
 from wellheard_app.accounts.teachers import add_teacher, teacher_named
 from wellheard_app.platform.changes import lock_writes
 from wellheard_app.platform.errors import ConflictError, not_found
 from wellheard_app.tables import Key, KeyRole, Token, new_id, now
+
+# The keys behind learners' links are managed as links, and must never be given a secret.
+_KEYS = select(Key).where(~Key.id.startswith(LINK_PREFIX))
 
 
 def create_key(
@@ -37,7 +41,7 @@ def create_first_admin_key(session: Session) -> str | None:
 
 
 def list_keys(session: Session) -> Sequence[Key]:
-    return session.scalars(select(Key).order_by(Key.created_at)).all()
+    return session.scalars(_KEYS.order_by(Key.created_at)).all()
 
 
 def rotate_key(session: Session, key_id: str) -> tuple[Key, str]:
@@ -66,6 +70,6 @@ def revoke_key(session: Session, key_id: str, *, keep_an_admin: bool = False) ->
 
 
 def _find_key(session: Session, key_id: str) -> Key:
-    if key := session.get(Key, key_id):
+    if key := session.scalar(_KEYS.where(Key.id == key_id)):
         return key
     raise not_found("key")

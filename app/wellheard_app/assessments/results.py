@@ -5,6 +5,7 @@ from sqlalchemy.orm import Session
 from wellheard.confusions.counts import Source, Tally, tally_listener, tally_report
 from wellheard.errors import WellheardError
 from wellheard.report import Report
+from wellheard_app.assessments.attempts import mark_attempt
 from wellheard_app.platform.changes import mark_learner, next_change
 from wellheard_app.queue.tickets import take
 from wellheard_app.tables import Assessment, SoundCounts, Ticket, now
@@ -29,6 +30,7 @@ def finish(session: Session, ticket: Ticket, outcome: Report | WellheardError) -
         assessment.measures = outcome.measures or None
         assessment.extractor = outcome.extractor
         save_report_counts(session, assessment.id, outcome)
+        mark_attempt(session, assessment.id, outcome)
     mark_learner(session, assessment.learner_id, change)
     return True
 

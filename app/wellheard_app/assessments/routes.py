@@ -13,6 +13,7 @@ from starlette.requests import HTTPConnection
 
 from wellheard_app.assessments import listing
 from wellheard_app.assessments.intake import Intake
+from wellheard_app.assessments.masking import describe_assessment
 from wellheard_app.assessments.playback import audio_file, find_playable
 from wellheard_app.assessments.schemas import Assessment, AssessmentPage, ListQuery
 from wellheard_app.assessments.upload_form import UploadForm
@@ -62,7 +63,7 @@ async def create_assessment(
         assessment = await intake.wait(caller, assessment, wait)
     response.headers["Location"] = f"{router.prefix}/{assessment.id}"
     response.status_code = 200 if wait and assessment.finished_at else 202
-    return Assessment.model_validate(assessment)
+    return describe_assessment(caller, assessment)
 
 
 @router.get("/{assessment_id}")
@@ -70,7 +71,7 @@ async def get_assessment(
     caller: Anyone, intake: IntakeDep, assessment_id: str, wait: Wait = 0
 ) -> Assessment:
     """Get an assessment and, once it is done, its report."""
-    return Assessment.model_validate(await intake.get(caller, assessment_id, wait))
+    return describe_assessment(caller, await intake.get(caller, assessment_id, wait))
 
 
 @router.get("", response_model=AssessmentPage, responses=NOT_MODIFIED)

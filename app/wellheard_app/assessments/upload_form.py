@@ -43,6 +43,11 @@ class UploadForm(RequestSchema):
     learner: Id | None = Field(None, examples=["ana"])
     class_id: Id | None = Field(None, alias="class", examples=["7b"])
     exercise: Id | None = Field(None, examples=["unit-3"])
+    item: Id | None = Field(
+        None,
+        description="A homework item, which says what is read and for which class",
+        examples=[""],
+    )
     listener: bool = Field(False, description="Add what a speech recogniser heard")
     recorded_at: Time | None = Field(None, description="The time of upload by default")
     metadata: str | None = Field(
@@ -89,6 +94,7 @@ class UploadForm(RequestSchema):
             learner_id=self.learner,
             class_id=self.class_id,
             exercise=self.exercise,
+            item_id=self.item,
             listener=self.listener,
             recorded_at=self.recorded_at,
             caller_metadata=_object(self.metadata),

@@ -17,6 +17,7 @@ from wellheard.text.choices import check_choices
 from wellheard.text.words import check_text
 from wellheard_app.access.caller import Caller
 from wellheard_app.access.credentials import hash_secret
+from wellheard_app.assessments.attempts import admit_attempt
 from wellheard_app.classes.enrolment import admit_upload
 from wellheard_app.platform.changes import next_change
 from wellheard_app.platform.errors import InvalidError, ServiceError
@@ -42,9 +43,13 @@ class Upload:
     choices: list[str] | None = None
     prompt: str | None = None
     accent: Accent | None = None
+    item_id: str | None = None
 
     def check(self) -> None:
         """Refuses at once what the worker would refuse later."""
+        if self.item_id and (self.text or self.choices or self.prompt or self.exercise):
+            detail = "An `item` supplies the text, choices, prompt and exercise. Leave them out."
+            raise InvalidError("item_conflict", detail)
         if self.listener and self.text is None:
             raise InvalidError("text_required", "`listener` needs the text that was read.")
         if self.text and self.choices:
@@ -73,8 +78,10 @@ def submit(
         learner_id=upload.learner_id or caller.learner_id,
         class_id=upload.class_id or caller.class_id,
     )
+    columns = asdict(upload) | {"recorded_at": upload.recorded_at or now()}
+    del columns["item_id"]
     assessment = Assessment(
-        **asdict(upload) | {"recorded_at": upload.recorded_at or now()},
+        **columns,
         id=new_id(),
         key_id=caller.key_id,
         teacher_id=caller.teacher_id,
@@ -99,9 +106,12 @@ def submit(
             if earlier := _earlier(session, assessment):
                 store.audio.remove(assessment.id)
                 return earlier
-            admit_upload(session, caller, upload.learner_id, upload.class_id, assessment.change)
-            of_class = select(Class.accent).where(Class.id == upload.class_id)
-            assessment.accent = upload.accent or session.scalar(of_class) or store.settings.accent
+            if upload.item_id:
+                admit_attempt(session, caller, upload.item_id, assessment)
+            else:
+                admit_upload(session, caller, upload.learner_id, upload.class_id, assessment.change)
+            of_class = session.scalar(select(Class.accent).where(Class.id == assessment.class_id))
+            assessment.accent = assessment.accent or of_class or store.settings.accent
             session.add(assessment)
             session.execute(delete(LooseAudio).where(LooseAudio.name == assessment.id))
             check_room(session, caller.quota_key, store.settings.max_queue)
@@ -123,7 +133,7 @@ def _upload_hash(upload: Upload, audio: BinaryIO) -> str:
     fields = {
         name: value
         for name, value in asdict(upload).items()
-        if value or name not in ("choices", "prompt", "accent")
+        if value or name not in ("choices", "prompt", "accent", "item_id")
     }
     digest = hashlib.sha256(json.dumps(fields, default=str, sort_keys=True).encode())
     hashlib.file_digest(audio, lambda: digest)  # type: ignore[call-overload]

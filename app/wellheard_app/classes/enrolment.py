@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
 from wellheard_app.access.caller import Caller
+from wellheard_app.access.homework import end_links_of_leavers
 from wellheard_app.access.rules import check_upload, senders_seen_by, visible_details
 from wellheard_app.classes.service import find_class
 from wellheard_app.platform.changes import lock_writes, mark_learner
@@ -75,4 +76,5 @@ def withdraw(session: Session, caller: Caller, class_id: str, learner_id: str) -
     if session.scalar(enrolment.returning(Enrolment.learner_id)) is None:
         raise not_found("learner in that class")
     session.execute(delete(Token).filter_by(class_id=class_id, learner_id=learner_id))
+    end_links_of_leavers(session)
     session.commit()

@@ -6,6 +6,7 @@ from sqlalchemy import Select, func, select, true, update
 from sqlalchemy.orm import Session
 
 from wellheard_app.access.caller import Caller
+from wellheard_app.access.homework import end_links_of_leavers
 from wellheard_app.access.rules import visible_classes
 from wellheard_app.classes import schemas
 from wellheard_app.classes.schemas import ClassChange, NewClass
@@ -68,6 +69,8 @@ def delete_class(session: Session, caller: Caller, class_id: str) -> None:
     session.execute(update(Learner).where(Learner.id.in_(recorded)).values(change=change))
     session.execute(update(Assessment).filter_by(class_id=class_id).values(class_deleted=True))
     session.delete(found)
+    session.flush()
+    end_links_of_leavers(session)
     session.commit()
 
 

@@ -51,6 +51,8 @@ class Settings(BaseSettings):
     """Transcribes unscripted speech: a Hub name or a folder."""
     listener_model: str = DEFAULT_LISTENER
     """The recogniser behind `listener=true`: a Hub name or a folder."""
+    voice_model: str | None = None
+    """The model voices: a Hub name or a folder, laid out as `rhasspy/piper-voices`, the default."""
     job_time_limit_s: int = Field(900, ge=5)
     """A worker that spends longer on one job is taken to have hung, and is replaced."""
     lease_s: float = Field(15, ge=2, le=3600)

@@ -12,8 +12,10 @@ from sqlalchemy.orm import Session
 from wellheard.audio.decoding import file_extension
 from wellheard_app.access.caller import Caller
 from wellheard_app.access.rules import visible_assessments
-from wellheard_app.assessments import schemas
 from wellheard_app.assessments.listing import find_assessment
+from wellheard_app.assessments.masking import describe_assessment
+from wellheard_app.assignments.comments import find_comments
+from wellheard_app.assignments.own_work import assignments_of
 from wellheard_app.classes.learners import describe_learner, find_learner
 from wellheard_app.platform.errors import NotFoundError
 from wellheard_app.platform.store import Store
@@ -32,6 +34,8 @@ def learner_archive(store: Store, caller: Caller, learner_id: str) -> Iterator[b
             profile = dict(
                 describe_learner(session, caller, learner_id), created_at=learner.created_at
             )
+        homework = assignments_of(session, caller, learner_id)
+        profile["assignments"] = [each.model_dump(by_alias=True) for each in homework]
         ids = session.scalars(theirs.order_by(Assessment.recorded_at)).all()
     return _zipped(store, caller, profile, ids)
 
@@ -71,7 +75,7 @@ def _zipped(store: Store, caller: Caller, profile: Document, ids: Sequence[str])
 
 def _record(session: Session, caller: Caller, assessment_id: str) -> Document:
     found = find_assessment(session, caller, assessment_id, with_report=True)
-    answer = schemas.Assessment.model_validate(found).model_dump(mode="json", by_alias=True)
+    answer = describe_assessment(caller, found).model_dump(mode="json", by_alias=True)
     return answer | _judgements(session, caller, assessment_id)
 
 
@@ -86,4 +90,5 @@ def _judgements(session: Session, caller: Caller, assessment_id: str) -> Documen
     return {
         "ratings": [rating._asdict() for rating in session.execute(ratings)],
         "annotation": annotation and annotation._asdict(),
+        "comments": find_comments(session, caller, Assessment.id == assessment_id),
     }

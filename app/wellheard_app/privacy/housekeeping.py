@@ -18,6 +18,7 @@ from wellheard_app.assessments.playback import forget_playbacks
 from wellheard_app.platform.changes import lock_writes, mark_assessments
 from wellheard_app.platform.database import empty_write_ahead_log, insert_new
 from wellheard_app.platform.store import Store
+from wellheard_app.speech.job import forget_old_speech
 from wellheard_app.tables import Assessment, Heartbeat, Key, LooseAudio, Token, UtcTime, now
 
 BATCH = 500
@@ -38,6 +39,7 @@ def remove_expired(store: Store) -> None:
     with store.transaction() as session:
         session.execute(delete(Token).where(Token.expires_at < now()))
         session.execute(delete(Heartbeat).where(Heartbeat.alive_until < now()))
+        forget_old_speech(session)
     forget_playbacks()
     empty_write_ahead_log(store.engine)
     with suppress(OSError):

@@ -15,6 +15,7 @@ from sqlalchemy.orm.attributes import flag_modified
 from wellheard.errors import WellheardError
 from wellheard_app.platform.audio import AudioStore
 from wellheard_app.platform.errors import not_found
+from wellheard_app.platform.settings import Settings
 from wellheard_app.queue.doorbell import Doorbell
 from wellheard_app.queue.tickets import add_ticket, take
 from wellheard_app.tables import Document, Job, Ticket, now
@@ -34,6 +35,7 @@ class JobContext:
     session: Session
     audio: AudioStore
     assessor: Assessor
+    settings: Settings
 
 
 class Finished(NamedTuple):

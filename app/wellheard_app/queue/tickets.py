@@ -48,8 +48,10 @@ def check_room(session: Session, quota_key: str, max_queue: int) -> None:
         raise OverLimitError("too_many_queued", detail, 10)
 
 
-def add_ticket(session: Session, work: Assessment | Job, lane: str) -> None:
-    seconds = work.duration_s if isinstance(work, Assessment) else JOB_SECONDS
+def add_ticket(
+    session: Session, work: Assessment | Job, lane: str, job_seconds: float = JOB_SECONDS
+) -> None:
+    seconds = work.duration_s if isinstance(work, Assessment) else job_seconds
     ticket = Ticket(
         assessment_id=work.id if isinstance(work, Assessment) else None,
         job_id=work.id if isinstance(work, Job) else None,
@@ -124,7 +126,11 @@ def _claimable(short_only: bool) -> ColumnElement[bool]:
 
 def _batch(tickets: Sequence[Ticket]) -> list[Ticket]:
     """A ticket that has been tried goes alone, so that a crash is blamed on the right one."""
-    batchable = [ticket for ticket in tickets if not ticket.attempts and not is_long(ticket)]
+    batchable = [
+        ticket
+        for ticket in tickets
+        if ticket.assessment_id and not ticket.attempts and not is_long(ticket)
+    ]
     return batchable if tickets and tickets[0] in batchable else list(tickets[:1])
 
 

@@ -12,11 +12,12 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from wellheard_app import dashboard
+from wellheard_app import web
 from wellheard_app.accounts import routes as accounts
 from wellheard_app.assessments import routes as assessments
 from wellheard_app.assessments.intake import Intake
 from wellheard_app.assessments.waiting import WaitingRoom
+from wellheard_app.assignments import routes as assignments
 from wellheard_app.calibration import routes as calibration
 from wellheard_app.classes import routes as classes
 from wellheard_app.compat.azure import routes as azure
@@ -29,6 +30,7 @@ from wellheard_app.privacy.housekeeping import find_orphaned_audio, remove_expir
 from wellheard_app.progress import routes as progress
 from wellheard_app.queue.doorbell import Doorbell
 from wellheard_app.server import monitoring
+from wellheard_app.speech import routes as speech
 from wellheard_app.studies import routes as studies
 from wellheard_app.texts import routes as texts
 
@@ -39,6 +41,8 @@ ROUTERS = [
     classes.router,
     classes.learner_router,
     progress.router,
+    assignments.router,
+    speech.router,
     calibration.router,
     calibration.model_router,
     accounts.teacher_router,
@@ -80,7 +84,7 @@ def create_app(store: Store, doorbell: Doorbell, waiting_room: WaitingRoom) -> F
     state.playbacks, state.long_playbacks = CapacityLimiter(6), CapacityLimiter(1)
     for router in ROUTERS:
         app.include_router(router)
-    dashboard.install(app)
+    web.install(app)
     install_problems(app)
     app.add_middleware(Gate, store=store)
     app.add_middleware(

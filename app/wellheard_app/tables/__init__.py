@@ -5,6 +5,16 @@ Deleting an assessment or a learner cascades to everything derived from it.
 
 from wellheard_app.tables.accounts import Key, KeyRole, Teacher, TeacherClass, Token
 from wellheard_app.tables.assessments import Assessment, Deletion, LooseAudio, SoundCounts
+from wellheard_app.tables.assignments import (
+    Assignee,
+    Assignment,
+    Attempt,
+    Comment,
+    Item,
+    ItemKind,
+    Speech,
+    Verdict,
+)
 from wellheard_app.tables.base import (
     ChangeCounter,
     Document,

@@ -70,6 +70,26 @@ TABLE = {
     "GET /v1/learners/{learner_id}/progress": OWNERS,
     "GET /v1/learners/{learner_id}/sounds": OWNERS,
     "GET /v1/learners/{learner_id}/export": OWNERS,
+    "POST /v1/classes/{class_id}/assignments": OWN_TEACHER,
+    "GET /v1/classes/{class_id}/assignments": OWN_TEACHER,
+    "GET /v1/classes/{class_id}/practice": OWN_TEACHER,
+    "GET /v1/classes/{class_id}/links": OWN_TEACHER,
+    "GET /v1/assignments/{assignment_id}": OWN_TEACHER,
+    "PATCH /v1/assignments/{assignment_id}": OWN_TEACHER,
+    "DELETE /v1/assignments/{assignment_id}": OWN_TEACHER,
+    "POST /v1/assignments/{assignment_id}/copy": OWN_TEACHER,
+    "GET /v1/assignments/{assignment_id}/results": OWN_TEACHER,
+    "GET /v1/assignments/{assignment_id}/export": OWN_TEACHER,
+    "GET /v1/learners/{learner_id}/practice": OWNERS,
+    "POST /v1/learners/{learner_id}/link": OWN_TEACHER,
+    "DELETE /v1/learners/{learner_id}/link": OWN_TEACHER,
+    "GET /v1/me/assignments": "401 200 200 403 403 403 403 403",
+    "GET /v1/items/{item_id}/tries": "401 403 404 403 403 404 200 200",
+    "GET /v1/assessments/{assessment_id}/comments": OWNERS,
+    "POST /v1/assessments/{assessment_id}/comments": OWN_TEACHER,
+    "DELETE /v1/assessments/{assessment_id}/comments/{comment_id}": OWN_TEACHER,
+    # With no text, so that no worker is needed.
+    "POST /v1/speech": "401 422 422 422 422 422 422 422",
     "POST /v1/ratings": "401 403 403 403 403 422 200 200",
     "GET /v1/ratings": STAFF,
     "DELETE /v1/ratings": OWN_TEACHER,
@@ -101,6 +121,7 @@ TABLE = {
 }
 LEARNER, CLASS = "the-learner", "the-class"
 ANNOTATION = {"canonical": "TH IH NG K", "perceived": "S IH NG K"}
+HOMEWORK = {"title": "Week 1", "items": [{"kind": "read", "text": "I think so."}]}
 
 
 @pytest.fixture
@@ -122,6 +143,8 @@ def school(service):
     recording = service.add(report, app, learner=LEARNER, class_id=CLASS)
     teacher.post("/v1/ratings", json={"assessment": recording, "rater": "a", "score": 5})
     admin.post(f"/v1/assessments/{recording}/annotations", json=ANNOTATION)
+    homework = teacher.post(f"/v1/classes/{CLASS}/assignments", json=HOMEWORK).json()
+    comment = teacher.post(f"/v1/assessments/{recording}/comments", json={"text": "Good"}).json()
     study = admin.post("/v1/admin/studies").json()["id"]
     extraction = admin.post("/v1/admin/extract").json()["id"]
     service.work(NO_ASSESSOR)
@@ -143,6 +166,9 @@ def school(service):
             "learner_id": LEARNER,
             "teacher_id": "ms-lee",
             "name": retraining["model"],
+            "assignment_id": homework["id"],
+            "item_id": homework["items"][0]["id"],
+            "comment_id": comment["id"],
             "study_id": study,
             "mode": "interactive",
             "key_id": admin.post("/v1/admin/keys", json={"role": "app"}).json()["id"],
@@ -165,12 +191,20 @@ def call(school, caller, route):
         "POST /v1/classes": {"id": "new-class"},
         "POST /v1/classes/{class_id}/roster": [{"learner": "newcomer"}],
         "POST /v1/ratings": rating | {"score": 9},
+        "POST /v1/classes/{class_id}/assignments": HOMEWORK,
+        "POST /v1/assignments/{assignment_id}/copy": {"class": CLASS},
+        "POST /v1/assessments/{assessment_id}/comments": {"text": "Good"},
+        "POST /v1/speech": {"text": ""},
         "POST /v1/admin/teachers": {"id": "new-teacher"},
         "POST /v1/admin/keys": {"role": "admin"},
     }
     request = {"json": {"name": "Renamed"} if method == "PATCH" else bodies.get(route)}
     if route == "POST /v1/assessments":
         request = {"files": {"audio": tone()}, "data": {"learner": LEARNER, "class": CLASS}}
+    if route == "PATCH /v1/assignments/{assignment_id}":
+        request = {"json": {"title": "Renamed"}}
+    if route == "GET /v1/items/{item_id}/tries":
+        request = {"params": {"learner": LEARNER}}
     if route == "DELETE /v1/ratings":
         request = {"params": rating}
     client = school.clients[caller]

@@ -1,0 +1,58 @@
+// Sounds, written for a teacher who may not read phonetic symbols: each comes with a word.
+
+import { h } from "../core/dom.js";
+import { SOUNDS } from "../core/glossary.js";
+
+// The share of a sound's misses that must go one way before they are said mostly to.
+const MOSTLY = 0.6;
+
+export function ipa(phone) {
+  return `/${SOUNDS[phone].ipa}/`;
+}
+
+export function soundName(phone) {
+  return `${ipa(phone)} as in “${SOUNDS[phone].example}”`;
+}
+
+export function soundChip(phone) {
+  return h(
+    "span.chip",
+    { title: soundName(phone) },
+    h("b.ipa", ipa(phone)),
+    " ",
+    SOUNDS[phone].example,
+  );
+}
+
+/** A null `expected` is an added sound, and a null `heard` a dropped one. */
+export function describeConfusion({ expected, heard }) {
+  if (!expected) return `an extra ${soundName(heard)}`;
+  return `${soundName(expected)} ${heard ? `sounds like ${ipa(heard)}` : "is dropped"}`;
+}
+
+/** Weak sounds, each with how it goes wrong, how to teach it, and whatever `more` adds. */
+export function weakSoundList(rates, more = () => null) {
+  const item = (rate) =>
+    h(
+      "li",
+      h("span.sound-badge.ipa", { "aria-hidden": "true" }, SOUNDS[rate.phone].ipa),
+      h(
+        "div",
+        h("h3", soundName(rate.phone)),
+        h("p", describeMisses(rate), rate.habit && " It is a habit."),
+        h("p.hint", SOUNDS[rate.phone].how),
+        more(rate),
+      ),
+    );
+  return h("ul.item-list", rates.map(item));
+}
+
+function describeMisses({ count, recognised_count, substitute, ...rates }) {
+  const misses = `Missed ${count - recognised_count} of ${count} times`;
+  const commonest = Math.max(rates.deletion_rate, rates.substitution_rate);
+  if (!commonest) return `${misses}.`;
+  const often = commonest > MOSTLY * (100 - rates.recognition_rate) ? "mostly" : "sometimes";
+  const how =
+    commonest > rates.substitution_rate ? "dropped" : `heard like ${soundName(substitute)}`;
+  return `${misses}, ${often} ${how}.`;
+}
