@@ -91,8 +91,10 @@ def is_idle(site: Deployment) -> bool:
 def memory(name: str, site: Deployment, worker: Process) -> None:
     api = psutil.Process(site.api.popen.pid).memory_info().rss
     scorer = worker.largest_descendant()
-    both = scorer.memory_info().rss + scorer.parent().memory_info().rss
-    print(f"{name}: API {api >> 20} MB; worker's two processes {both >> 20} MB")
+    # With a broker, Celery's main process is the scorer's parent. With none, the API is.
+    family = [scorer] if worker is site.api else [scorer, scorer.parent()]
+    used = sum(process.memory_info().rss for process in family)
+    print(f"{name}: API {api >> 20} MB; worker {used >> 20} MB")
 
 
 def main() -> None:

@@ -6,8 +6,9 @@ from sqlalchemy import ColumnElement, Select, literal, select, true, tuple_
 from sqlalchemy.orm import Session, undefer
 
 from wellheard_app.access.caller import Caller
-from wellheard_app.access.rules import visible_assessments, visible_deletions
+from wellheard_app.access.rules import recorded_for, visible_assessments, visible_deletions
 from wellheard_app.assessments.schemas import AssessmentPage, ListQuery
+from wellheard_app.classes.service import find_class
 from wellheard_app.platform.changes import last_change
 from wellheard_app.platform.errors import InvalidError, not_found
 from wellheard_app.tables import Assessment, Deletion, UtcTime
@@ -34,6 +35,8 @@ def list_assessments(session: Session, caller: Caller, query: ListQuery) -> Asse
         *(column == value for column, value in equal.items() if value is not None),
         *recorded(query.exercise, query.recorded_after, query.recorded_before),
     )
+    if query.for_class:
+        wanted = wanted.where(recorded_for([find_class(session, caller, query.for_class).id]))
     if query.since is None:
         return _newest_first(session, wanted, query.page, query.limit, latest)
     # A cursor from beyond the last change dates from before a backup was restored.

@@ -51,6 +51,9 @@ class AssessmentPage(Schema):
 class ListQuery(RequestSchema):
     learner: Id | None = None
     class_id: Id | None = Field(None, alias="class")
+    for_class: Id | None = Field(
+        None, description="For staff: as `class`, with the recordings in no class that it is shown"
+    )
     exercise: Id | None = None
     state: State | None = None
     recorded_after: Time | None = None

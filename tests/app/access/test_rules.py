@@ -1,3 +1,4 @@
+import re
 from collections import defaultdict
 from types import SimpleNamespace
 
@@ -134,6 +135,11 @@ def test_a_class_is_shown_what_its_enroller_could_see(service, teacher):
 
     def shown(class_id="7b"):
         export = teacher.get(f"/v1/classes/{class_id}/export").text
+        listed = teacher.get("/v1/assessments", params={"for_class": class_id}).json()["items"]
+        assert sorted(re.findall(r"^[0-9a-f]{24}", export, re.MULTILINE)) == sorted(
+            each["id"] for each in listed
+        )
+        assert app.get("/v1/assessments", params={"for_class": class_id}).status_code == 404
         return [each for each in [own, others] if each in export]
 
     teacher.post("/v1/classes/7b/roster", json=[{"learner": "ana"}])
