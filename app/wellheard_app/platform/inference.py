@@ -20,6 +20,7 @@ def load_assessor(settings: Settings) -> Assessor:
         encoder_model=settings.encoder_model,
         whisper_model=settings.whisper_model,
         listener_model=settings.listener_model,
+        topic_model=settings.topic_model,
     )
 
 

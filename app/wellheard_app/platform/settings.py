@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from wellheard.bundle import DEFAULT_LISTENER, DEFAULT_WHISPER
+from wellheard.content.topic import DEFAULT_TOPIC_MODEL
 from wellheard.errors import WellheardError
 from wellheard.report import Accent
 
@@ -53,6 +54,8 @@ class Settings(BaseSettings):
     """The recogniser behind `listener=true`: a Hub name or a folder."""
     voice_model: str | None = None
     """The model voices: a Hub name or a folder, laid out as `rhasspy/piper-voices`, the default."""
+    topic_model: str = DEFAULT_TOPIC_MODEL
+    """The sentence encoder that compares an answer with its `prompt`: a Hub name or a folder."""
     job_time_limit_s: int = Field(900, ge=5)
     """A worker that spends longer on one job is taken to have hung, and is replaced."""
     lease_s: float = Field(15, ge=2, le=3600)
