@@ -6,7 +6,6 @@ import json
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 import azure.cognitiveservices.speech as sdk
 import numpy as np
@@ -69,7 +68,9 @@ def main():
                     seconds[name].append(time.perf_counter() - start)
                     del client
             for name, times in seconds.items():
-                print(f"{copies * SENTENCE_S} s, {name}: {1000 * median(times):.0f} ms")
+                quartile, median = 1000 * np.percentile(times, [25, 50])
+                figures = f"lower quartile {quartile:.0f} ms, median {median:.0f} ms"
+                print(f"{copies * SENTENCE_S} s, {name}: {figures}")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """Azure's results, messages and streams, from reports and audio with known contents."""
 
+import asyncio
 import base64
 import io
 import json
 import struct
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,12 +15,13 @@ from starlette.websockets import WebSocketDisconnect
 
 from tests.app.in_process import tone, upload
 from tests.sample_reports import learner_report, sample_report
-from wellheard.audio.decoding import decode
+from wellheard.audio.decoding import check, decode
 from wellheard.report import Report
 from wellheard.text.word_parts import with_word_parts
 from wellheard.text.words import read_text
 from wellheard_app.compat.azure.options import from_context, from_header
 from wellheard_app.compat.azure.phrases import Scored, describe
+from wellheard_app.compat.azure.session import Session
 from wellheard_app.compat.azure.stream import AudioStream
 from wellheard_app.platform.errors import InvalidError
 
@@ -170,6 +173,30 @@ def test_a_bad_message_closes_the_connection_with_its_cause(sqlite_service, fram
             pass
     assert message["code"] == 1007
     assert cause in message["reason"]
+
+
+def test_an_endless_stream_is_scored_in_parts_and_read_while_they_wait():
+    speech = (np.r_[np.full(80, 9000), np.full(20, 30)] * (-1) ** np.arange(100)).astype("<i2")
+    frames, sent, parts, unread = asyncio.Queue(), [], [], []
+    for body in [header(rate=100), *[speech.tobytes()] * 1500, b""]:
+        frames.put_nowait(audio_message(body))
+
+    async def assess(upload, file):
+        await asyncio.sleep(0.01)
+        parts.append(check(file))
+        unread.append(frames.qsize())
+        return Scored("id", sample_report("Hello"))
+
+    async def send(text):
+        sent.append(text)
+        if "turn.end" in text:
+            raise WebSocketDisconnect
+
+    session = Session(SimpleNamespace(receive=frames.get, send=send), assess, {}, "conversation")
+    with pytest.raises(WebSocketDisconnect):
+        asyncio.run(session.run())
+    assert (len(parts), sum(parts), unread[0]) == (3, pytest.approx(1500), 0)
+    assert f'"Offset": {round((parts[0] + 0.2) * 1e7)}' in sent[3]
 
 
 def test_a_full_queue_is_a_status_that_the_sdks_know(make_service):

@@ -3,7 +3,9 @@
 Every stretch of speech becomes an ordinary assessment, whose report goes back as phrases.
 """
 
+import asyncio
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -38,6 +40,7 @@ IDLE_AFTER_S = 180
 NEARLY_FULL, FULL = 0.8, 0.98
 SHORT_PAUSE_S = 0.3
 MAX_JSON_BYTES = 256 << 10
+MAX_READ_AHEAD_BYTES = 10 << 20
 
 type Assess = Callable[[Upload, BinaryIO], Awaitable[Scored]]
 
@@ -67,16 +70,17 @@ class Session:
         self._is_file = False
         self._turn: _Turn | None = None
         self._request_id = ""
+        self._unhandled: deque[str | bytes] = deque()
 
     async def run(self) -> None:
         """Returns when the client has long been idle."""
         try:
             while True:
-                frame = None
-                with move_on_after(CHECK_EVERY_S if self._turn else IDLE_AFTER_S):
-                    frame = await self._socket.receive()
-                if frame is not None:
-                    await self._handle(messages.parse(frame))
+                if not self._unhandled:
+                    with move_on_after(CHECK_EVERY_S if self._turn else IDLE_AFTER_S):
+                        self._unhandled.append(await self._socket.receive())
+                if self._unhandled:
+                    await self._handle(messages.parse(self._unhandled.popleft()))
                 elif not self._turn:
                     return
                 if self._turn:
@@ -156,8 +160,13 @@ class Session:
 
     async def _answer(self, turn: _Turn, *, is_last: bool) -> None:
         start_s = turn.audio.start_s
-        with closing(turn.audio.take()) as file:
-            scored = await self._assess(replace(turn.options.upload, text=turn.text), file)
+        reading = asyncio.create_task(self._read_ahead())
+        try:
+            with closing(turn.audio.take()) as file:
+                scored = await self._assess(replace(turn.options.upload, text=turn.text), file)
+        finally:
+            if not reading.cancel():
+                reading.result()  # Raises if the client has gone.
         found = await to_thread.run_sync(phrases.describe, scored, turn.options, start_s, is_last)
         if not turn.has_results and found[0]["RecognitionStatus"] == "Success":
             await self._send("speech.startDetected", {"Offset": found[0]["Offset"]})
@@ -167,6 +176,13 @@ class Session:
             turn.text = unread_text(turn.text, scored.report) or turn.options.upload.text
         turn.has_results, turn.last_message_at = True, time.monotonic()
         turn.arrivals.clear()
+
+    async def _read_ahead(self) -> None:
+        """While a recording waits in the queue. An unread socket would miss its pings and close."""
+        held = sum(map(len, self._unhandled))
+        while held < MAX_READ_AHEAD_BYTES:
+            self._unhandled.append(await self._socket.receive())
+            held += len(self._unhandled[-1]) + 1
 
     async def _answer_silence(self, turn: _Turn) -> None:
         times = {"Offset": ticks(turn.audio.start_s), "Duration": ticks(turn.audio.seconds)}
