@@ -45,17 +45,15 @@ def run_remeasuring(job: JobContext) -> Finished | Unfinished:
 
 
 def _replace_measures(session: Session, reports: Mapping[Assessment, Report]) -> None:
-    """The stored reports stay as they are."""
+    """The stored reports stay as they are, and so do sound counts that a teacher has corrected."""
     change = next_change(session)
     for assessment, report in reports.items():
-        measured = (
-            update(Assessment)
-            .filter_by(id=assessment.id)
-            .values(measures=report.measures, extractor=report.extractor)
-        )
-        if session.scalar(measured.returning(Assessment.id)):  # It may have been deleted.
-            session.execute(
-                delete(SoundCounts).filter_by(assessment_id=assessment.id, source="wellheard")
-            )
+        row = update(Assessment).filter_by(id=assessment.id).returning(Assessment.id)
+        if not session.scalar(row.values(measures=report.measures, extractor=report.extractor)):
+            continue  # It has been deleted.
+        mark_learner(session, assessment.learner_id, change)
+        verdicts = select(Comment.id).filter_by(assessment_id=assessment.id)
+        if not session.scalar(verdicts.where(Comment.verdict.is_not(None))):
+            old_counts = delete(SoundCounts).filter_by(assessment_id=assessment.id)
+            session.execute(old_counts.filter_by(source="wellheard"))
             save_report_counts(session, assessment.id, report)
-            mark_learner(session, assessment.learner_id, change)

@@ -10,7 +10,7 @@ from sqlalchemy import update
 
 from tests.app.examples import ROOT
 from tests.app.in_process import upload
-from tests.app.school import add_rated, reports_weakest_first, retrain
+from tests.app.school import add_rated, reports_weakest_first, retrain, saying_s_for_th
 from wellheard.report import Report
 from wellheard.scoring.regression import default_regression
 from wellheard_app.calibration.upgrade import adopt_extractor
@@ -195,3 +195,15 @@ def test_the_first_releases_data_folder_upgrades_by_itself(make_service, assesso
 
     admin.delete("/v1/learners/bo")
     assert admin.get(f"{MODELS}/school-1").json()["statistics"]["points"] == []
+
+
+def test_sound_counts_are_renewed_unless_a_teacher_has_corrected_them(service):
+    report = saying_s_for_th(reports_weakest_first(1)[0])
+    sent = {learner: service.add(report, learner=learner) for learner in ["ana", "bo"]}
+    verdict = {"word": 0, "verdict": "right"}
+    service.admin.post(f"/v1/assessments/{sent['ana']}/comments", json=verdict).raise_for_status()
+    for each in sent.values():
+        give_audio(service, each)
+    service.work(NextRelease())
+    ana, bo = (service.admin.get(f"/v1/learners/{each}/sounds").json()["weakest"] for each in sent)
+    assert ([sound["recognised_count"] for sound in ana], bo) == ([1], [])
