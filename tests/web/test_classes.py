@@ -183,8 +183,8 @@ def test_a_roster_that_was_corrected_on_disk_must_be_chosen_again(page, school):
 def test_the_class_page_has_every_recording_that_the_export_has(page, school):
     school.add_class("whole", {"terse": "Terse", "scored": "Scored", "leaver": None, "idle": None})
     school.add(sample_report("Hello"), learner_id="terse", class_id="whole")
-    for learner in ("scored", "leaver", None):
-        school.add(STRONG, learner_id=learner, class_id="whole")
+    for learner, class_id in [("scored", None), ("leaver", "whole"), (None, "whole")]:
+        school.add(STRONG, learner_id=learner, class_id=class_id)
     school.admin.delete("/v1/classes/whole/learners/leaver").raise_for_status()
     visit(page, "classes", "whole")
     expect(card(page, "The class in figures")).to_contain_text("Recorded2of 3 learners")

@@ -83,8 +83,10 @@ def test_the_loop_by_keyboard_on_a_phone(visitor, site):
         assert speech.value.ok or speech.value.json()["code"] == "voice_not_ready"
         record(phone, seconds=5)
         expect(phone.get_by_role("img", name="of 3 stars")).to_be_visible()
-        with phone.expect_response("**/audio"):  # Only after the model's word has been played.
+        # The learner's own word is fetched only after the model's has been played.
+        with phone.expect_response("**/audio"), phone.expect_request("**/v1/speech") as word:
             phone.get_by_role("button", name="weather:").press("Enter")
+        assert word.value.post_data_json == {"text": "weather", "speed": 0.7, "accent": None}
         assert fits_a_phone(phone)
 
         page.bring_to_front()
@@ -198,6 +200,7 @@ def test_a_teacher_edits_a_draft_corrects_a_word_and_copies_it(page, school):
     expect(page.get_by_label("Read", exact=True)).to_be_visible()
     button(page, "Check sounds").last.click()
     page.get_by_role("button", name="Wind").click()
+    expect(page.get_by_role("radio", name="Only /waɪnd/")).to_be_visible()
     answer(page, "Use this", {"spell it as it sounds": "wined"})
     expect(page.get_by_label("Read", exact=True)).to_have_value("Wind[W AY1 N D] the clock.")
     page.get_by_label("Pairs").check()

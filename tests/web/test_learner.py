@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 from sqlalchemy import insert
 
@@ -63,3 +65,12 @@ def test_a_learner_in_no_class_is_found_by_name(page, school):
     expect(page.get_by_role("status")).to_have_text("1 learner")
     link(page, "Zoltán Gone").click()
     expect(title(page)).to_have_text("Zoltán Gone")
+
+
+def test_sounds_are_written_in_the_accent_of_the_recordings(page, school):
+    school.add_class("british", {"british": None})
+    report = sample_report("Go home, go home, go home", {("go", "OW"): "AO", ("home", "OW"): "AO"})
+    school.add(report, learner_id="british", class_id="british", accent="british")
+    visit(page, "learners", "british")
+    expect(card(page, "Sounds to work on")).to_contain_text(re.compile("/əʊ/.*heard like /ɔː/"))
+    expect(page.get_by_role("group", name="Heat map")).to_contain_text(re.compile("ɔː.*/əʊ/"))

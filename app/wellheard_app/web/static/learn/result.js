@@ -98,7 +98,7 @@ function comparer({ id, report }, voice) {
       const playing = takeOverSound();
       // The text may give the word a pronunciation of its own. A masked word has no letters.
       const written = span ? text.slice(span.start, span.end) : word;
-      if (/[\p{L}\p{N}]/u.test(written)) await voice(written, 1, playing);
+      if (/[\p{L}\p{N}]/u.test(written)) await voice(written, playing);
       if (start_s !== null)
         await play(await own(), playing, Math.max(0, start_s - MARGIN_S), end_s + MARGIN_S);
     },

@@ -23,9 +23,11 @@ const SLOW = 0.7;
 const WAIT_S = 15;
 const RETRY_MS = 3000;
 
+// Kept from one item to the next.
+let speed = 1;
+
 export function taskView(assignment, item, { learner, open, signal }) {
-  const voice = (text, speed = 1, playing = undefined) =>
-    say({ text, speed, accent: assignment.accent }, post, playing);
+  const voice = (text, playing) => say({ text, speed, accent: assignment.accent }, post, playing);
   const script = h("div.stack", plainWords(item, voice));
   const [status, outcome, tip, comments] = Array.from({ length: 4 }, () => h("div.slot"));
   outcome.role = "status";
@@ -82,7 +84,9 @@ export function taskView(assignment, item, { learner, open, signal }) {
   if (item.result.latest) showResult(item.result.latest.assessment).catch(showTrouble);
   if (item.comments.length) showComments(comments, item, signal);
 
-  const text = item.text ?? item.prompt;
+  const listen = soundButton("Listen", () => voice(item.text ?? item.prompt), {
+    picture: "speaker",
+  });
   return [
     h(
       "div.spaced",
@@ -97,8 +101,8 @@ export function taskView(assignment, item, { learner, open, signal }) {
       item.choices && rivals(item, voice),
       h(
         "div.actions.centred",
-        soundButton("Listen", () => voice(text), { picture: "speaker" }),
-        soundButton("Slow", () => voice(text, SLOW), { picture: "speaker" }),
+        listen,
+        slowSwitch(() => listen.click()),
       ),
       outcome,
       waitingNotice(item.id, signal),
@@ -109,6 +113,17 @@ export function taskView(assignment, item, { learner, open, signal }) {
     comments,
     next,
   ];
+}
+
+/** Slows down every word and sentence, until it is pressed again. */
+function slowSwitch(replay) {
+  const control = button("Slow", () => {
+    speed = speed === SLOW ? 1 : SLOW;
+    control.ariaPressed = speed === SLOW;
+    replay();
+  });
+  control.ariaPressed = speed === SLOW;
+  return control;
 }
 
 function stepButtons({ items }, current, open) {

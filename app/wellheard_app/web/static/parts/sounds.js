@@ -6,19 +6,20 @@ import { SOUNDS } from "../core/glossary.js";
 // The share of a sound's misses that must go one way before they are said mostly to.
 const MOSTLY = 0.6;
 
-export function ipa(phone) {
-  return `/${SOUNDS[phone].ipa}/`;
+/** `symbol` is the sound in the accent that the learner aims at, where the API gives it. */
+export function ipa(phone, symbol = SOUNDS[phone].ipa) {
+  return `/${symbol}/`;
 }
 
-export function soundName(phone) {
-  return `${ipa(phone)} as in “${SOUNDS[phone].example}”`;
+export function soundName(phone, symbol) {
+  return `${ipa(phone, symbol)} as in “${SOUNDS[phone].example}”`;
 }
 
-export function soundChip(phone) {
+export function soundChip(phone, symbol) {
   return h(
     "span.chip",
-    { title: soundName(phone) },
-    h("b.ipa", ipa(phone)),
+    { title: soundName(phone, symbol) },
+    h("b.ipa", ipa(phone, symbol)),
     " ",
     SOUNDS[phone].example,
   );
@@ -35,10 +36,10 @@ export function weakSoundList(rates, more = () => null) {
   const item = (rate) =>
     h(
       "li",
-      h("span.sound-badge.ipa", { "aria-hidden": "true" }, SOUNDS[rate.phone].ipa),
+      h("span.sound-badge.ipa", { "aria-hidden": "true" }, rate.ipa),
       h(
         "div",
-        h("h3", soundName(rate.phone)),
+        h("h3", soundName(rate.phone, rate.ipa)),
         h("p", describeMisses(rate), rate.habit && " It is a habit."),
         h("p.hint", SOUNDS[rate.phone].how),
         more(rate),
@@ -53,6 +54,8 @@ function describeMisses({ count, recognised_count, substitute, ...rates }) {
   if (!commonest) return `${misses}.`;
   const often = commonest > MOSTLY * (100 - rates.recognition_rate) ? "mostly" : "sometimes";
   const how =
-    commonest > rates.substitution_rate ? "dropped" : `heard like ${soundName(substitute)}`;
+    commonest > rates.substitution_rate
+      ? "dropped"
+      : `heard like ${soundName(substitute, rates.substitute_ipa)}`;
   return `${misses}, ${often} ${how}.`;
 }

@@ -95,7 +95,7 @@ function sparkline(scores) {
 }
 
 function weaknesses({ weak_measure, weak_sounds, latest }) {
-  const chips = weak_sounds.map((rate) => soundChip(rate.phone));
+  const chips = weak_sounds.map((rate) => soundChip(rate.phone, rate.ipa));
   if (weak_measure) chips.unshift(h("span.chip", measureLabel(weak_measure)));
   return chips.length ? h("div.chips", chips) : latest && h("span.hint", "Nothing stands out");
 }

@@ -11,7 +11,7 @@ const ABOUT =
 
 export function classRecordingsCard(classId, signal) {
   const element = h("div.slot");
-  const query = { class: classId, limit: RECORDINGS_A_PAGE };
+  const query = { for_class: classId, limit: RECORDINGS_A_PAGE };
   let names = new Map();
   let newest = null;
 
@@ -33,7 +33,7 @@ export function classRecordingsCard(classId, signal) {
       if (!isSame) draw(newest);
     },
     watch: (onTrouble) =>
-      watch(url`v1/assessments?class=${classId}&limit=${RECORDINGS_A_PAGE}`, {
+      watch(url`v1/assessments?for_class=${classId}&limit=${RECORDINGS_A_PAGE}`, {
         signal,
         onChange: draw,
         onTrouble,

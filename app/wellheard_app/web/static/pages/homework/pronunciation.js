@@ -2,7 +2,6 @@
 
 import { post, postForResponse } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
-import { SOUNDS } from "../../core/glossary.js";
 import { normalised, wordSpans } from "../../core/punctuation.js";
 import { say } from "../../core/sound.js";
 import { ask } from "../../parts/dialogs.js";
@@ -10,7 +9,6 @@ import { actionButton, field } from "../../parts/forms.js";
 import { errorNotice } from "../../parts/layout.js";
 
 const ARPABET = /^[A-Z]{1,2}[012]?( [A-Z]{1,2}[012]?)+$/;
-const WEAK_VOWELS = { AH0: "ə", ER0: "ɚ" };
 
 /** For the text in a textarea, which a correction rewrites. */
 export function pronunciationPanel(textarea, accentOf) {
@@ -95,7 +93,8 @@ async function correct(word, accent, rewrite) {
       ),
       listen(() => phones, label),
     );
-  const ways = new Set([...plain.pronunciations, given].filter(Boolean));
+  const ways = [...new Set([...plain.pronunciations, given].filter(Boolean))];
+  const written = await read(ways.map(withPhones).join(" "), accent);
   const respelling = field("Or spell it as it sounds", {
     autocomplete: "off",
     autocapitalize: "none",
@@ -114,25 +113,16 @@ async function correct(word, accent, rewrite) {
       h(
         "div",
         option("", "Any usual way"),
-        [...ways].map((phones) => option(phones, `Only /${toIpa(phones)}/`)),
+        ways.map((phones, index) => option(phones, `Only /${written[index].ipa}/`)),
       ),
       respelling,
       h("div", listen(respelt, "your spelling")),
     ],
     submit: "Use this",
     async action(values) {
-      const written = withPhones((await respelt()) || values.get("phones"));
-      await read(written);
-      await rewrite(written);
+      const corrected = withPhones((await respelt()) || values.get("phones"));
+      await read(corrected);
+      await rewrite(corrected);
     },
   });
-}
-
-function toIpa(phones) {
-  const symbols = phones.split(" ");
-  const hasSyllables = symbols.filter((phone) => /\d/.test(phone)).length > 1;
-  const symbol = (phone) => WEAK_VOWELS[phone] ?? SOUNDS[phone.replace(/\d/, "")].ipa;
-  return symbols
-    .map((phone) => (hasSyllables && phone.endsWith("1") ? "ˈ" : "") + symbol(phone))
-    .join("");
 }

@@ -54,7 +54,8 @@ export function heatMapCard(sounds) {
 }
 
 /** `errors` is by the phone heard, with null for a dropped sound. The null row is added sounds. */
-function errorRows({ phones, matrix, unnamed }) {
+function errorRows({ phones, ipa: written, matrix, unnamed }) {
+  const symbols = new Map(phones.map((phone, index) => [phone, written[index]]));
   const everySound = sum(matrix.flat());
   const rows = [...Object.keys(SOUNDS), null].map((expected) => {
     const index = phones.indexOf(expected);
@@ -64,7 +65,7 @@ function errorRows({ phones, matrix, unnamed }) {
     ];
     const errors = new Map(counts.filter(([heard, times]) => times && heard !== expected));
     const total = expected ? sum(counts.map(([, times]) => times)) : everySound;
-    return { expected, errors, total, missed: sum([...errors.values()]) };
+    return { expected, symbols, errors, total, missed: sum([...errors.values()]) };
   });
   return rows.filter((row) => row.missed);
 }
@@ -73,12 +74,16 @@ function heatMap(rows) {
   const columns = [null, UNCLEAR, ...Object.keys(SOUNDS)].filter((heard) =>
     rows.some((row) => row.errors.has(heard)),
   );
-  return mapTable(rows, columns.map(heading), (row) => columns.map((heard) => cell(row, heard)));
+  return mapTable(
+    rows,
+    columns.map((heard) => heading(heard, rows[0].symbols.get(heard))),
+    (row) => columns.map((heard) => cell(row, heard)),
+  );
 }
 
 /** For a card too narrow for a column each: a row holds only the sounds that were heard. */
 function packedMap(rows) {
-  const name = (heard) => SOUNDS[heard]?.ipa ?? (heard ? "Unclear" : "Dropped");
+  const name = (heard) => rows[0].symbols.get(heard) ?? (heard ? "Unclear" : "Dropped");
   const tiles = (row) =>
     [...row.errors]
       .sort(([, first], [, second]) => second - first)
@@ -98,7 +103,10 @@ function mapTable(rows, headings, cellsOf) {
         "th",
         { scope: "row" },
         row.expected
-          ? [h("b.ipa", ipa(row.expected)), ` ${SOUNDS[row.expected].example}`]
+          ? [
+              h("b.ipa", ipa(row.expected, row.symbols.get(row.expected))),
+              ` ${SOUNDS[row.expected].example}`,
+            ]
           : "Added",
       ),
       h("td.total", row.expected ? `${row.missed} of ${row.total}` : row.missed),
@@ -119,9 +127,9 @@ function mapTable(rows, headings, cellsOf) {
   );
 }
 
-function heading(heard) {
+function heading(heard, symbol) {
   if (heard in SOUNDS)
-    return h("th.ipa", { scope: "col", title: soundName(heard) }, SOUNDS[heard].ipa);
+    return h("th.ipa", { scope: "col", title: soundName(heard, symbol) }, symbol);
   return h("th.worded", { scope: "col" }, heard ? "Unclear" : "Dropped");
 }
 
