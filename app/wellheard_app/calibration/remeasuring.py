@@ -14,7 +14,7 @@ from wellheard_app.calibration.upgrade import finish_upgrade
 from wellheard_app.platform.changes import mark_learner, next_change
 from wellheard_app.platform.errors import UnavailableError
 from wellheard_app.queue.jobs import Finished, JobContext, Unfinished
-from wellheard_app.tables import Assessment, Document, Rating, SoundCounts
+from wellheard_app.tables import Assessment, Comment, Document, Rating, SoundCounts
 
 SLICE_RECORDINGS = 16
 SLICE_AUDIO_SECONDS = 60
