@@ -6,24 +6,24 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from wellheard_app.access.caller import Caller
-from wellheard_app.access.homework import is_set_for, visible_assignments
+from wellheard_app.access.homework import is_set_for, reached_by, visible_assignments
 from wellheard_app.access.rules import visible_assessments
 from wellheard_app.assignments.comments import find_comments
 from wellheard_app.assignments.schemas import OwnAssignment, OwnAssignments, OwnItem
 from wellheard_app.assignments.service import describe_assignments
 from wellheard_app.assignments.tries import find_tries, item_result, overall_progress
 from wellheard_app.platform.errors import ForbiddenError
-from wellheard_app.tables import Assessment, Assignment, Class, Learner
+from wellheard_app.tables import Assessment, Assignment, Class, Enrolment, Learner
 
 
 def own_assignments(session: Session, caller: Caller) -> OwnAssignments:
     if caller.learner_id is None:
         raise ForbiddenError("wrong_role", "This needs a learner's link or token.")
-    # An app can make a token for any learner that it likes, so it gets no name.
-    named = select(Learner.name).where(Learner.id == caller.learner_id)
+    # A link has the name only if one of its classes has. An app's token reaches no class.
+    named = select(Learner.name).join(Enrolment).where(reached_by(caller), Enrolment.knows_name)
     return OwnAssignments(
         learner=caller.learner_id,
-        name=session.scalar(named) if caller.has_link else None,
+        name=session.scalar(named),
         items=assignments_of(session, caller, caller.learner_id),
     )
 

@@ -110,7 +110,7 @@ def replace_link(
     learner_id: str,
     wanted: Annotated[schemas.LinkRequest, Body(default_factory=schemas.LinkRequest)],
 ) -> schemas.Link:
-    """Make the learner's link. Their earlier one stops working."""
+    """Make the learner's link to your classes' homework. Their earlier one stops working."""
     return links.replace_link(db, caller, learner_id, str(wanted.site or request.base_url))
 
 

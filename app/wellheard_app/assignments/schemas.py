@@ -214,4 +214,4 @@ class Link(Schema):
 
 
 class LinkHolders(Schema):
-    learners: list[str] = Field(description="Those in the class who have a link")
+    learners: list[str] = Field(description="Those who have a link to this class's homework")

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.orm import Session
 
 from wellheard_app.access.caller import Caller
-from wellheard_app.access.homework import end_links_of_leavers
+from wellheard_app.access.homework import end_links_of_leavers, extend_own_links
 from wellheard_app.access.rules import check_upload, senders_seen_by, visible_details
 from wellheard_app.classes.service import find_class
 from wellheard_app.platform.changes import lock_writes, mark_learner
@@ -37,6 +37,7 @@ def enrol(session: Session, caller: Caller, class_id: str, learner_ids: Collecti
             Learner.id.in_(learner_ids), Learner.name.is_not(None), visible_details(caller)
         )
         share_names(session, Enrolment.class_id == class_id, Enrolment.learner_id.in_(named))
+        extend_own_links(session, caller, class_id, learner_ids)
     return is_new
 
 

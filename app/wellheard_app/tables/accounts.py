@@ -35,6 +35,7 @@ class Key(Table):
     hash: Mapped[str] = mapped_column(unique=True)
     role: Mapped[KeyRole]
     name: Mapped[str | None]
+    """In the key behind a learner's link, who made the link, as `Caller.sender` names them."""
     teacher_id: Mapped[str | None] = mapped_column(link("teachers.id"))
     created_at: Mapped[Now]
     revoked_at: Mapped[datetime | None]

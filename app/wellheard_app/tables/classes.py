@@ -36,6 +36,8 @@ class Enrolment(Table):
     learner_id: Mapped[GivenId] = mapped_column(owner("learners.id"), index=True)
     knows_name: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether the class's teachers may see the learner's name and first language."""
+    link_key_id: Mapped[str | None]
+    """The key behind the learner's link, if that link opens this class's homework."""
 
 
 ANY_SENDER = ""

@@ -9,6 +9,7 @@ down_revision = "0002"
 
 def upgrade() -> None:
     time = sa.DateTime(timezone=True)
+    op.add_column("enrolments", sa.Column("link_key_id", sa.Text()))
     op.create_table(
         "assignments",
         sa.Column("id", sa.Text(), primary_key=True),

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.app.in_process import upload
 from tests.sample_reports import sample_report
 
@@ -58,6 +60,43 @@ def test_making_a_link_shows_a_teacher_no_recording_of_another_class(room):
     colleague = room.add_class("kim", "8b", ana="Ana")
     assert room.link("ana", colleague).get(recording).status_code == 404
     assert room.link("ana").get(recording).is_success
+
+
+def classes_of(link):
+    return sorted(each["class"] for each in link.get("/v1/me/assignments").json()["items"])
+
+
+@pytest.mark.parametrize("name", [None, "Cy"])
+def test_rostering_another_classs_nameless_learner_gives_no_way_into_that_class(room, name):
+    room.teacher.post("/v1/classes/7b/roster", json=[{"learner": "cy"}]).raise_for_status()
+    own = room.link("cy")
+    stranger = room.add_class("roy", "8a", cy=name)
+    room.set_work(stranger, "8a")
+    assert stranger.get("/v1/classes/8a/links").json()["learners"] == []
+    stranger.delete("/v1/learners/cy/link").raise_for_status()
+
+    other = room.link("cy", stranger)
+    assert (classes_of(own), classes_of(other)) == (["7b"], ["8a"])
+    assert room.send(other).status_code == 404
+    assert other.get(f"/v1/assessments/{room.attempt(client=own)}").status_code == 404
+
+
+def test_a_link_made_for_an_unused_id_learns_nothing_of_whoever_gets_that_id(room):
+    early = room.link("cy", room.add_class("roy", "8a", cy=None))
+    roster = [{"learner": "cy", "name": "Cy"}]
+    room.service.admin.post("/v1/classes/7b/roster", json=roster).raise_for_status()
+    assert early.get("/v1/me/assignments").json() == {"learner": "cy", "name": None, "items": []}
+
+
+def test_an_admins_link_has_every_class_until_any_of_their_teachers_replaces_it(room):
+    colleague = room.add_class("kim", "8b", ana="Ana")
+    room.set_work(colleague, "8b")
+    shared = room.link("ana", room.service.admin)
+    assert (classes_of(shared), works(room.ana)) == (["7b", "8b"], False)
+    assert shared.get("/v1/me/assignments").json()["name"] == "Ana"
+
+    assert (classes_of(room.link("ana")), works(shared)) == (["7b"], False)
+    assert colleague.get("/v1/classes/8b/links").json()["learners"] == []
 
 
 def test_an_apps_token_has_no_homework(room):

@@ -44,7 +44,7 @@ async function build(signal) {
   } catch (error) {
     if (isFirst || error.status === 401) throw error;
   }
-  if (isFirst) await openOutbox(homework.learner);
+  if (isFirst) await openOutbox(homework);
   const isOpen = (item) => item.id === history.state?.item;
   const assignment = homework.items.find((each) => each.items.some(isOpen));
   const context = { learner: homework.learner, open, refresh: show, signal };

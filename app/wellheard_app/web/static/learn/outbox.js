@@ -23,13 +23,15 @@ const database = new Promise((resolve) => {
   opening.onerror = () => resolve(null);
 }).catch(() => null);
 
-/** Picks up what this learner left unsent on an earlier visit. */
-export async function openOutbox(learner) {
+/** Picks up what this learner left unsent on an earlier visit, but not for another link's items. */
+export async function openOutbox({ learner, items: assignments }) {
+  const items = new Set(assignments.flatMap((each) => each.items.map((item) => item.id)));
+  const isOwn = (take) => take.learner === learner && items.has(take.item);
   const stored = (await inStore((store) => store.getAll())) ?? [];
-  const isOld = (take) => take.learner !== learner && take.made < Date.now() - KEPT_MS;
+  const isOld = (take) => !isOwn(take) && take.made < Date.now() - KEPT_MS;
   for (const take of stored.filter(isOld)) await inStore((store) => store.delete(take.key));
   takes = stored
-    .filter((take) => take.learner === learner)
+    .filter(isOwn)
     .map((take) => ({ ...take, isStored: true }))
     .sort((first, second) => first.made - second.made);
   sendAll();

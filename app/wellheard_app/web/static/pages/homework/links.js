@@ -56,7 +56,7 @@ export async function linksPage(classId, signal) {
     {
       title: "Who needs a link?",
       about:
-        "A link opens a learner’s own homework, with no password, and lasts until they leave. Making a new one stops the old one.",
+        "A link opens a learner’s own homework for your classes, with no password, and lasts until they leave. Making a new one stops the old one.",
     },
     !isReachableByPhones() && unreachableNotice(),
     form(
