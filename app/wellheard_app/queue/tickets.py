@@ -23,6 +23,7 @@ LONG_SECONDS = 45
 # A background job queues as a recording of this length would.
 JOB_SECONDS = 60
 WAITING = "waiting/"
+SPEAKING = "speech/"
 
 
 def lane_of(caller: str, waiting: bool) -> str:
@@ -32,11 +33,10 @@ def lane_of(caller: str, waiting: bool) -> str:
 
 def check_room(session: Session, quota_key: str, max_queue: int) -> None:
     """A caller may take a quarter of the queue, and a key with all its learners' tokens a half."""
-    lanes = [quota_key, WAITING + quota_key]
+    kinds = "", WAITING, SPEAKING
+    lanes = [kind + quota_key for kind in kinds]
     key = "/".join(quota_key.split("/")[:2])
-    of_key = or_(
-        *(Ticket.lane.startswith(f"{lane}{key}/", autoescape=True) for lane in ("", WAITING))
-    )
+    of_key = or_(*(Ticket.lane.startswith(f"{kind}{key}/", autoescape=True) for kind in kinds))
     counts = select(
         func.count(), func.count().filter(Ticket.lane.in_(lanes)), func.count().filter(of_key)
     )

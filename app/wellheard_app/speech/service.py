@@ -12,7 +12,7 @@ from wellheard_app.platform.changes import lock_writes
 from wellheard_app.platform.errors import OverLimitError, UnavailableError
 from wellheard_app.platform.store import Store
 from wellheard_app.queue.doorbell import Doorbell
-from wellheard_app.queue.tickets import LONG_SECONDS, add_ticket, check_room
+from wellheard_app.queue.tickets import LONG_SECONDS, SPEAKING, add_ticket, check_room
 from wellheard_app.speech.job import SPEECH
 from wellheard_app.speech.schemas import SpeechRequest
 from wellheard_app.tables import Document, Job, Speech, Ticket
@@ -63,7 +63,7 @@ def _queue(store: Store, caller: Caller, name: str, params: Document) -> None:
     if phones > MAX_PHONES:
         detail = f"The text has {phones:,} sounds when it is said, and the limit is {MAX_PHONES}."
         raise TextError("text_too_long", detail)
-    lane = f"speech/{caller.quota_key}"
+    lane = SPEAKING + caller.quota_key
     with store.transaction() as session:
         lock_writes(session)
         session.execute(delete(Job).where(Job.id == name, Job.finished_at.is_not(None)))

@@ -66,6 +66,17 @@ def test_one_caller_cannot_fill_the_queue(sqlite_service, monkeypatch):
     assert say(sqlite_service.admin).json()["code"] == "voice_not_ready"
 
 
+def test_texts_count_towards_the_share_of_a_key_and_its_tokens(make_service, monkeypatch):
+    monkeypatch.setattr(speech, "WAIT_S", 0)
+    service = make_service(max_queue=8)
+    app = service.as_role("app")
+    for learner in "abcdefgh":
+        token = app.post("/v1/tokens", json={"learner": learner}).json()["token"]
+        say(service.client(token), learner)
+    assert rows(service, Ticket) == 4
+    assert upload(service.as_role("app")).status_code == 202
+
+
 def test_a_missing_voice_is_named(make_service, assessor, tmp_path):
     service = make_service(voice_model=str(tmp_path))
     with ThreadPoolExecutor() as pool:
