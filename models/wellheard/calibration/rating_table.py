@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from wellheard.scoring.regression import HIGHEST_SCORE, LOWEST_SCORE
 from wellheard.spreadsheet import Row, RowError, SpreadsheetError, Table, read_table
+from wellheard.spreadsheet.spellings import Spellings
 
 # Such as "Rater 1", "listener_b", "Judge: Ana" and "R07", but not "Listener group" or "L1".
 RATER_HEADING = re.compile(
@@ -41,19 +42,22 @@ def read_ratings(
             '"Rater 1" or named with --rater.',
         )
     files: dict[str, RatedFile] = {}
-    spellings: dict[str, str] = {}
+    speakers, raters = Spellings(), Spellings()
     for row in table:
-        for rater, column in _ratings_in(row, table, rater_columns):
-            described = _described_by(row)
-            file = files.setdefault(described.audio, described)
-            # Only a recording's first row need have its text.
-            if file.speaker != described.speaker or described.text not in (None, file.text):
-                raise RowError(row.line, f"{file.audio} has another speaker or text further up.")
-            rater = spellings.setdefault(rater.casefold(), rater)
+        ratings = list(_ratings_in(row, table, rater_columns))
+        if not (ratings or (row["audio"] and row["speaker"])):
+            continue
+        audio, speaker = row.filled_name("audio"), speakers.first(row.filled_name("speaker"))
+        # Only a recording's first row need have its text, and that row need have no rating.
+        file = files.setdefault(audio, RatedFile(audio, speaker, row["text"] or None))
+        if file.speaker != speaker or row["text"] not in ("", file.text):
+            raise RowError(row.line, f"{audio} has another speaker or text further up.")
+        for name, column in ratings:
+            rater = raters.first(name)
             if rater in file.ratings:
                 raise RowError(row.line, f"{file.audio} already has a rating by {rater}.")
             file.ratings[rater] = _rescaled(row, column, *scale)
-    return list(files.values())
+    return [file for file in files.values() if file.ratings]
 
 
 def _rater_columns(table: Table) -> list[str]:
@@ -71,10 +75,6 @@ def _ratings_in(row: Row, table: Table, rater_columns: Sequence[str]) -> Iterato
             yield column, column
         else:
             yield row.filled_name("rater") if "rater" in table.headings else "the one rater", column
-
-
-def _described_by(row: Row) -> RatedFile:
-    return RatedFile(row.filled_name("audio"), row.filled_name("speaker"), row["text"] or None)
 
 
 def _rescaled(row: Row, column: str, hardest: float, easiest: float) -> float:

@@ -50,7 +50,7 @@ def read_prompts(file: Path) -> list[str]:
 
 
 def _speaker(row: Row, data: StudyData) -> str:
-    speaker = data.first_spelling("speaker", row.filled_name("speaker"))
+    speaker = data.speaker_spellings.first(row.filled_name("speaker"))
     language = row.name("first_language")
     if language and not data.set_first_language(speaker, language):
         raise RowError(

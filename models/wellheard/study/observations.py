@@ -1,11 +1,11 @@
 """A study's data: confusion counts for each recording and source, and speakers' first languages."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from wellheard.confusions.counts import Source, Tally
+from wellheard.spreadsheet.spellings import Spellings
 
 UNKNOWN_GROUP = "Unknown"
 
@@ -26,16 +26,12 @@ class StudyData:
     first_languages: dict[str, str] = field(default_factory=dict)
     """By speaker, where it is known."""
     notes: list[str] = field(default_factory=list)
-    _spellings: dict[tuple[str, str], str] = field(default_factory=dict)
-
-    def first_spelling(self, kind: str, name: str) -> str:
-        """People type one speaker or language in several ways, such as "Hindi" and "hindi"."""
-        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
-        return self._spellings.setdefault((kind, key), name)
+    speaker_spellings: Spellings = field(default_factory=Spellings)
+    _language_spellings: Spellings = field(default_factory=Spellings)
 
     def set_first_language(self, speaker: str, language: str) -> bool:
         """False if the speaker already has another."""
-        language = self.first_spelling("language", language)
+        language = self._language_spellings.first(language)
         return self.first_languages.setdefault(speaker, language) == language
 
     def group_of(self, speaker: str) -> str:

@@ -23,6 +23,15 @@ def test_long_and_wide_tables_give_the_same_ratings():
     assert ratings(LONG) == ratings(wide) == RATINGS
 
 
+def test_a_speaker_typed_in_two_ways_stays_in_one_fold():
+    assert ratings(LONG + "c.wav,Ana,Rater 2,4")[-1] == ("c.wav", "ana", {"Rater 2": 4})
+
+
+def test_a_text_is_kept_from_a_row_with_no_rating():
+    table = b"audio,speaker,text,rater,score\na.wav,ana,Hi,A,NA\na.wav,ana,,B,4\nb.wav,bo,No,A,"
+    assert [(file.text, file.ratings) for file in read_ratings(table)] == [("Hi", {"B": 4})]
+
+
 def test_raters_may_be_named_and_the_scale_reversed():
     table = "audio,speaker,Ms Lee,age\na.wav,ana,100,9\nb.wav,bo,25,9\n"
     assert [each[2] for each in ratings(table, ["Ms Lee"], (100, 0))] == [

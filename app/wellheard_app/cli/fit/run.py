@@ -35,6 +35,11 @@ def run(
     with writing():
         out.mkdir(parents=True, exist_ok=True)
 
+    if not any(file.text for file in files):
+        messages().print(
+            'No recording has a "text", so all are measured as free speech. If another column '
+            'holds what was read, head it "text".'
+        )
     measured, default = _measure(files, table.parent)
     fit = fit_ratings(measured, default, method, name)
     with writing():
