@@ -120,6 +120,14 @@ def test_a_manifest_saved_on_windows_reads_the_same(tmp_path):
     ]
 
 
+def test_a_manifest_may_be_one_json_list(tmp_path):
+    manifest = tmp_path / "m.json"
+    manifest.write_text(json.dumps([{"audio": "a.wav", "Text": "Hi"}, {"text": "No"}], indent=2))
+    good, bad = read_manifest(manifest)
+    assert good == Recording("a.wav", Path("a.wav"), "Hi")
+    assert bad.error.code == "bad_manifest_line"
+
+
 @pytest.mark.parametrize(
     "line", [b"[]", b"{}", b'{"audio": 5}', b'{"audio": "a\\u0000"}', b'{"audio": "caf\xe9"}']
 )

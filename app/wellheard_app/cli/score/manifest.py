@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
@@ -25,6 +26,7 @@ from wellheard.spreadsheet.headings import match_headings
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 ACCENTS: dict[str, Accent] = {accent: accent for accent in get_args(Accent)}
 JSON_OBJECT = TypeAdapter(dict[str, JsonValue])
+JSON_LIST = TypeAdapter(list[dict[str, JsonValue]])
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,19 @@ def read_manifest(path: Path) -> list[Recording]:
     if path.suffix.lower() in TABLE_SUFFIXES and not data.lstrip().startswith(b"{"):
         table = read_table(data, ("audio",), list(_Line.model_fields))
         return [_read_row(row, path.parent) for row in table]
-    lines = data.removeprefix(codecs.BOM_UTF8).splitlines()
     return [
         _read_line(line, number, path.parent)
-        for number, line in enumerate(lines, start=1)
+        for number, line in enumerate(_json_lines(data.removeprefix(codecs.BOM_UTF8)), start=1)
         if line.strip()
     ]
+
+
+def _json_lines(data: bytes) -> list[bytes]:
+    """A file that is one JSON list has a line for each of its objects."""
+    with suppress(ValidationError):
+        if entries := JSON_LIST.validate_json(data):
+            return [JSON_OBJECT.dump_json(entry) for entry in entries]
+    return data.splitlines()
 
 
 def find_audio(name: str, folder: Path) -> Path:
