@@ -24,7 +24,7 @@ def test_the_guide_from_a_new_teacher_to_a_new_model(tmp_path):
             (script,) = examples("teaching.md", heading)
             return answer(script)
 
-        assert only_example("Roles")["password"]
+        assert only_example("Teachers")["password"]
         roster, send_roster = examples("teaching.md", "Classes")
         (tmp_path / "roster.csv").write_text(roster)
         assert answer(send_roster)["learners"] == 2
