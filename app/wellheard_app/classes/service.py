@@ -5,6 +5,7 @@ from collections import defaultdict
 from sqlalchemy import Select, func, select, true, update
 from sqlalchemy.orm import Session
 
+from wellheard.report import Accent
 from wellheard_app.access.caller import Caller
 from wellheard_app.access.homework import end_links_of_leavers
 from wellheard_app.access.rules import visible_classes
@@ -13,6 +14,7 @@ from wellheard_app.classes.schemas import ClassChange, NewClass
 from wellheard_app.platform.changes import lock_writes, mark_assessments, next_change
 from wellheard_app.platform.database import insert_new
 from wellheard_app.platform.errors import ConflictError, not_found
+from wellheard_app.platform.store import Store
 from wellheard_app.tables import Assessment, Class, Enrolment, Learner, TeacherClass
 
 
@@ -72,6 +74,13 @@ def delete_class(session: Session, caller: Caller, class_id: str) -> None:
     session.flush()
     end_links_of_leavers(session)
     session.commit()
+
+
+def usual_accent(store: Store, caller: Caller) -> Accent:
+    """That of the class which a learner's token names, or else the service's."""
+    of_class = select(Class.accent).where(Class.id == caller.class_id)
+    accent = store.read(lambda session: session.scalar(of_class)) if caller.class_id else None
+    return accent or store.settings.accent
 
 
 def member_ids(*class_ids: str) -> Select[str]:

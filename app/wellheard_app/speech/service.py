@@ -8,6 +8,7 @@ from wellheard.errors import TextError
 from wellheard.text.words import read_text
 from wellheard_app.access.caller import Caller
 from wellheard_app.access.credentials import hash_secret
+from wellheard_app.classes.service import usual_accent
 from wellheard_app.platform.changes import lock_writes
 from wellheard_app.platform.errors import OverLimitError, UnavailableError
 from wellheard_app.platform.store import Store
@@ -32,7 +33,7 @@ _readers = CapacityLimiter(2)
 
 async def speak(store: Store, doorbell: Doorbell, caller: Caller, wanted: SpeechRequest) -> bytes:
     """An MP3."""
-    accent = wanted.accent or store.settings.accent
+    accent = wanted.accent or await to_thread.run_sync(usual_accent, store, caller)
     params = {"text": wanted.text.strip(), "accent": accent, "speed": round(wanted.speed, 2)}
     name = hash_secret(repr((VOICE_VERSION, store.settings.voice_model, params)))
     if mp3 := await to_thread.run_sync(store.read, lambda db: _cached(db, name)):

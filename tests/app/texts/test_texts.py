@@ -12,6 +12,17 @@ def test_the_accent_decides_what_is_shown(sqlite_service):
     assert [word["ipa"] for word in answer.json()["words"]] == ["hɒt", "kɑː"]
 
 
+def test_the_accent_is_a_tokens_classs_and_otherwise_the_settings(make_service):
+    def car(client):
+        return client.post("/v1/texts", json={"text": "car"}).json()["words"][0]["ipa"]
+
+    service = make_service(accent="british")
+    service.admin.post("/v1/classes", json={"id": "7b", "accent": "american"})
+    token = service.admin.post("/v1/tokens", json={"learner": "ana", "class": "7b"}).json()["token"]
+    assert car(service.admin).endswith("ɑː")
+    assert not car(service.client(token)).endswith("ɑː")
+
+
 def test_a_text_that_an_upload_would_refuse_is_refused(sqlite_service):
     answer = sqlite_service.admin.post("/v1/texts", json={"text": "wind[W QQ]"})
     assert (answer.status_code, answer.json()["code"]) == (422, "bad_pronunciation")
