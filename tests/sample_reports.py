@@ -1,37 +1,17 @@
 """Words and reports with known faults, for testing what is made from a report."""
 
-from wellheard.advice import advise
+from wellheard.advice.ranking import advise
 from wellheard.report import Pause, Phone, Report, Scores, Stress, Word
-from wellheard.scoring.aspects import words_are_guessed
-from wellheard.scoring.regression import Regression, Term
+from wellheard.scoring.intelligibility import words_are_guessed
+from wellheard.scoring.regression import default_regression
 from wellheard.text.functional_load import FunctionalLoad
 from wellheard.text.phones import IPA, to_ipa, without_stress
 from wellheard.text.words import read_text
 
 PHONE_S = 0.08
 
-
-def term(measure, mean, scale, coefficient, native_range):
-    return Term(
-        measure=measure, mean=mean, scale=scale, coefficient=coefficient, native_range=native_range
-    )
-
-
-REGRESSION = Regression(
-    name="sample",
-    extractor="sample",
-    fitted_on="nothing: made up for tests",
-    baseline=6.0,
-    residual_error=0.6,
-    terms=[
-        term("articulation_rate", 3, 1, 0.1, (3.5, 5)),
-        term("pause_ratio", 0.4, 0.3, -0.05, (0, 0.6)),
-        term("pitch_variation", 3, 1, 0.05, (2.5, 6)),
-        term("phone_accuracy", 75, 15, 0.9, (92, 99)),
-        term("fluency", 75, 15, 0.5, (90, 99)),
-        term("prosody", 75, 15, 0.4, (90, 99)),
-    ],
-)
+REGRESSION = default_regression()
+FUNCTIONAL_LOAD = FunctionalLoad()
 NATIVE = {term.measure: sum(term.native_range) / 2 for term in REGRESSION.terms}
 
 
@@ -42,6 +22,7 @@ def sample_report(
     repeated=(),
     stressed=None,
     pauses=None,
+    heard_as=None,
     fault_score=10,
     scripted=True,
     **measures,
@@ -49,7 +30,9 @@ def sample_report(
     """A native's reading, but for what is given. Each argument names words of the text.
 
     `faults` maps (word, phone) to what was heard, or to None if it was dropped; `stressed` maps a
-    word to the syllable that was stressed; `pauses` maps a word to the seconds of silence after it.
+    word to the syllable that was stressed; `pauses` maps a word to the seconds of silence after it;
+    `heard_as` maps a word to another, or to None if it was only missed. A fault is serious
+    under 70.
     """
     text_words = read_text(text)
     words, silences, now = [], [], 0.2
@@ -69,13 +52,17 @@ def sample_report(
         if len(digits) > 1:
             expected = digits.index("1") + 1
             stress = Stress(expected=expected, heard=(stressed or {}).get(name, expected))
+        is_missed = name in (heard_as or {})
+        is_serious = any(phone.severity == "serious" for phone in phones)
         words.append(
             Word(
                 text=name,
                 start_s=start,
                 end_s=now,
                 score=sum(phone.score for phone in phones) // len(phones),
-                error="mispronounced" if any(phone.error for phone in phones) else None,
+                error="mispronounced" if is_missed or is_serious else None,
+                understood=20 if is_missed else 80 if is_serious else 98,
+                heard_as=(heard_as or {}).get(name),
                 stress=stress,
                 phones=phones,
             )
@@ -87,8 +74,9 @@ def sample_report(
         if seconds := (pauses or {}).get(name):
             silences.append(Pause(start_s=now, end_s=now + seconds))
             now += seconds
-    measures = NATIVE | measures
-    rating = REGRESSION.apply(measures, "sample") if len(text_words) > 2 else None
+    understood = measures.get("phone_accuracy", NATIVE["words_understood"])
+    measures = NATIVE | {"words_understood": understood} | measures
+    rating = REGRESSION.apply(measures, REGRESSION.extractor) if len(text_words) > 2 else None
     return Report(
         status="scored",
         duration_s=round(now + 0.2, 2),
@@ -105,7 +93,7 @@ def sample_report(
             measures,
             text=text_words,
             regression=REGRESSION,
-            functional_load=FunctionalLoad(),
+            functional_load=FUNCTIONAL_LOAD,
             scripted=scripted,
         ),
         measures=measures,
@@ -117,6 +105,7 @@ def _phone(word, symbol, start, faults, fault_score):
     fields = {"phone": phone, "ipa": to_ipa(symbol), "start_s": start}
     if (word, phone) not in faults:
         return Phone(**fields, end_s=round(start + PHONE_S, 2), score=95)
+    fields["severity"] = "serious" if fault_score < 70 else "slight"
     if (heard := faults[word, phone]) is None:
         return Phone(**fields, end_s=start, score=fault_score, error="deleted")
     wrong = {"error": "substituted", "heard": heard, "heard_ipa": IPA[heard]}

@@ -1,5 +1,6 @@
 """A recording in, a report out: how easy a speaker of English is to understand."""
 
+import os
 from typing import TYPE_CHECKING
 
 from wellheard.errors import AudioError, ModelError, TextError, WellheardError
@@ -9,6 +10,12 @@ if TYPE_CHECKING:
     from wellheard.pipeline.assessor import Assessor
 
 __all__ = ["Assessor", "AudioError", "ModelError", "Report", "TextError", "WellheardError"]
+
+# By default torch's threads spin for milliseconds while they wait for each other, which makes
+# scoring several times slower when a core is busy. OpenMP reads these once, as torch is imported.
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    os.environ.setdefault("KMP_BLOCKTIME", "0")
 
 
 def __getattr__(name: str) -> object:

@@ -16,14 +16,17 @@ from wellheard.report import FrozenModel
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
 MANIFEST_FILE = "manifest.json"
 NETWORKS_FILE = "assessor.safetensors"
+PADDING_FILE = "padding.safetensors"
 G2P_FILE = "g2p.safetensors"
 MINIMAL_PAIRS_FILE = "minimal_pairs.json"
+WORDS_FILE = "everyday_words.txt"
+LEXICON_FILES = (G2P_FILE, MINIMAL_PAIRS_FILE, WORDS_FILE)
 # The regressions are fitted to the measures and do not move them, so the digest leaves them out.
 REGRESSION_FILE = "regression.json"
 PAPER_REGRESSION_FILE = "six-measures.json"
 
 # Raise this with any change to the code that moves a measure's value, and train again.
-MEASURES_VERSION = 1
+MEASURES_VERSION = 2
 
 DEFAULT_WHISPER = "openai/whisper-base"
 DEFAULT_LISTENER = "facebook/wav2vec2-base-960h"
@@ -101,5 +104,5 @@ def digest(*checksums: str) -> str:
 def _checksums(folder: Path) -> dict[str, str]:
     return {
         name: hashlib.sha256((folder / name).read_bytes()).hexdigest()
-        for name in (NETWORKS_FILE, G2P_FILE, MINIMAL_PAIRS_FILE)
+        for name in (NETWORKS_FILE, PADDING_FILE, *LEXICON_FILES)
     }

@@ -17,6 +17,10 @@ DEFAULT_CACHE = Path("~/.cache/wellheard/frames")
 Speechocean = Annotated[
     Path, typer.Option(help="The speechocean762 folder.", exists=True, file_okay=False)
 ]
+SpeechCommands = Annotated[
+    Path | None,
+    typer.Option(help="A folder of Speech Commands, for lone words.", exists=True, file_okay=False),
+]
 Cache = Annotated[Path, typer.Option(help="Keeps encoder frames and transcripts between runs.")]
 Seed = Annotated[int, typer.Option(min=0, help="Decides every random choice.")]
 
@@ -27,17 +31,21 @@ def train(
         Path, typer.Option(help="A folder of LibriSpeech.", exists=True, file_okay=False)
     ],
     out: Annotated[Path, typer.Option(help="Where to write the weights.")] = Path("weights"),
+    speech_commands: SpeechCommands = None,
     seed: Seed = 0,
     cache: Cache = DEFAULT_CACHE,
 ) -> None:
     """Rebuild every shipped weight from the corpora."""
     from wellheard.training import runs
-    from wellheard.training.data.clips import FeatureCache
+    from wellheard.training.data.cache import FeatureCache
+    from wellheard.training.data.corpora import Corpora
     from wellheard.training.data.material import load_material
 
     with _progress() as progress:
         feature_cache = FeatureCache(cache.expanduser(), DEFAULT_WHISPER)
-        material = load_material(speechocean, librispeech, feature_cache, seed, progress)
+        material = load_material(
+            Corpora(speechocean, librispeech, speech_commands), feature_cache, seed, progress
+        )
         runs.train(material, out, seed, progress)
     typer.echo(f"Wrote the weights to {out}")
 
@@ -48,10 +56,13 @@ def evaluate(
         Path | None,
         typer.Option(
             help="Cross-validate on the train split, training every stage again in each fold. "
-            "Without it, --weights are tried on the test split.",
+            "Without it, --weights are tried on the test split or the reserved speakers.",
             exists=True,
             file_okay=False,
         ),
+    ] = None,
+    fold: Annotated[
+        list[int] | None, typer.Option(min=0, max=4, help="Only this fold; may be repeated.")
     ] = None,
     weights: Annotated[
         Path, typer.Option(help="A folder from `wellheard train`.", show_default="the shipped ones")
@@ -60,12 +71,14 @@ def evaluate(
         Path | None,
         typer.Option(help="Keep the figures, each sentence's score and each fold's weights here."),
     ] = None,
+    speech_commands: SpeechCommands = None,
     seed: Seed = 0,
     cache: Cache = DEFAULT_CACHE,
 ) -> None:
     """Print agreement with speechocean762's experts, on speakers that no stage trained on."""
     from wellheard.training import runs
-    from wellheard.training.data.clips import FeatureCache
+    from wellheard.training.data.cache import FeatureCache
+    from wellheard.training.data.corpora import FOLDS, Corpora
     from wellheard.training.data.material import load_material
     from wellheard.training.evaluation.agreement import summarise
 
@@ -74,10 +87,12 @@ def evaluate(
         folder.mkdir(parents=True, exist_ok=True)
         feature_cache = FeatureCache(cache.expanduser(), DEFAULT_WHISPER)
         if librispeech:
-            material = load_material(speechocean, librispeech, feature_cache, seed, progress)
-            held_out = runs.cross_validate(material, folder, seed, progress)
+            material = load_material(
+                Corpora(speechocean, librispeech, speech_commands), feature_cache, seed, progress
+            )
+            held_out = runs.cross_validate(material, folder, fold or range(FOLDS), seed, progress)
         else:
-            held_out = runs.assess_test_split(speechocean, weights, feature_cache, progress)
+            held_out = runs.assess_unheard(speechocean, weights, feature_cache, progress)
         summary = summarise(held_out)
         runs.write_sentences(held_out, folder / "sentences.jsonl")
         (folder / "figures.json").write_text(json.dumps(summary, indent=2))
@@ -85,7 +100,7 @@ def evaluate(
     for heading, figures in summary.items():
         typer.secho(f"\n{heading}", bold=True)
         for name, value in figures.items():
-            typer.echo(f"  {name:<50}{round(value, 3):>8g}")
+            typer.echo(f"  {name:<56}{round(value, 3):>8g}")
 
 
 def _progress() -> Progress:

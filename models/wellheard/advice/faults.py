@@ -1,23 +1,18 @@
-"""The flagged phones, gathered by kind, and whether each kind is sure enough to be advised on.
-
-Thresholds were read off speechocean762. Its experts marked 83% of the flagged phones that score
-under 70, and 27% of those that score 80 or more.
-"""
+"""The flagged phones, gathered by kind, and whether each kind is sure enough to be advised on."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from wellheard.advice.suggestion import HABIT
 from wellheard.report import Phone, Word
 from wellheard.text.functional_load import FunctionalLoad
-from wellheard.text.phones import UNSTRESSED_IPA, UNVOICED, VOWELS
+from wellheard.text.phones import UNVOICED, VOWELS
 
 ENDINGS, EXTRAS = "word_endings", "extra_sounds"
-SLIGHT_FROM = 70
-# Listeners lean on stressed vowels, and an added sound seldom makes another word.
-WEAK_VOWEL_WEIGHT = 0.5
-EXTRA_SOUND_WEIGHT = 0.1
+SLIGHT_WEIGHT = 1 / 3
+# An added sound seldom makes another word.
+EXTRA_SOUND_LOAD = 0.1
+WORDS_IN_A_HABIT = 2
 
 
 @dataclass(frozen=True)
@@ -37,26 +32,17 @@ class Fault:
 
     @property
     def weight(self) -> float:
-        phone = self.phone
-        if phone.error == "inserted":
-            return EXTRA_SOUND_WEIGHT
-        weight = self.functional_load * (1 - phone.score / 100)
-        return weight * WEAK_VOWEL_WEIGHT if phone.ipa in UNSTRESSED_IPA.values() else weight
+        return self.functional_load * (1 if self.is_serious else SLIGHT_WEIGHT)
 
     @property
-    def is_slight(self) -> bool:
-        return self.phone.score >= SLIGHT_FROM
+    def is_serious(self) -> bool:
+        return self.phone.severity == "serious"
 
     @property
     def is_devoiced_ending(self) -> bool:
         """Natives, too, let the voice fade at the end of "is" and "five"."""
         heard = self.phone.heard
         return self.in_ending and heard is not None and heard == UNVOICED.get(self.phone.phone)
-
-    @property
-    def is_another_consonant(self) -> bool:
-        phone = self.phone
-        return bool(phone.heard) and phone.phone not in VOWELS and not self.is_devoiced_ending
 
 
 @dataclass(frozen=True)
@@ -72,11 +58,14 @@ class Pattern:
         return sum(fault.weight for fault in self.faults)
 
     @property
-    def is_frequent(self) -> bool:
-        return len(self.faults) >= HABIT * self.chances
+    def is_serious(self) -> bool:
+        return self.faults[0].is_serious
 
-    def is_habit(self, fewest_words: int) -> bool:
-        return self.is_frequent and len({fault.word for fault in self.faults}) >= fewest_words
+    @property
+    def is_habit(self) -> bool:
+        """Whether it went wrong in most of its chances, and in more than one word."""
+        words = {fault.word for fault in self.faults}
+        return 2 * len(self.faults) > self.chances and len(words) >= WORDS_IN_A_HABIT
 
 
 def find_patterns(
@@ -92,14 +81,13 @@ def find_patterns(
         last_vowel = max(vowel_places, default=len(word.phones))
         for place, phone in enumerate(word.phones):
             if phone.error:
-                load = functional_load(
-                    phone.phone, None if phone.heard == phone.phone else phone.heard
-                )
+                is_extra = phone.error == "inserted"
+                load = EXTRA_SOUND_LOAD if is_extra else functional_load(phone.phone, phone.heard)
                 fault = Fault(position, word.text.lower(), phone, place > last_vowel, load)
                 faults[fault.kind].append(fault)
     dropped = {fault.phone.phone for fault in faults.get(ENDINGS, [])}
     chances[ENDINGS] = sum(chances[phone] for phone in dropped)
     return [
-        Pattern(kind, sorted(group, key=lambda fault: fault.phone.score), chances[kind])
+        Pattern(kind, sorted(group, key=lambda f: (not f.is_serious, f.phone.score)), chances[kind])
         for kind, group in faults.items()
     ]

@@ -11,7 +11,7 @@ from wellheard.advice.suggestion import (
     examples,
     quote,
 )
-from wellheard.measures.flow import rest_after_s
+from wellheard.measures.flow import is_list, rest_after_s
 from wellheard.measures.temporal import SHORTEST_PAUSE_S
 from wellheard.report import Advice, Pause, Word
 from wellheard.text.words import TextWord
@@ -32,15 +32,22 @@ def omission_advice(attempt: Attempt) -> list[Suggestion]:
     if len(omitted) > len(shown):
         missing = f"{len(omitted)} words of the text, including {missing}"
     message = f"We did not hear {missing}. Take your time and say every word, even the small ones."
+    advice = Advice(
+        code="omitted_words",
+        message=message,
+        words=shown,
+        headline=f"We did not hear {quote(words, shown[:1])}.",
+        tip="Say every word, even the small ones.",
+    )
     gain = WHOLE_TEXT_GAIN * len(omitted) / (len(omitted) + len(attempt.said))
-    return [Suggestion(gain, Advice(code="omitted_words", message=message, words=shown))]
+    return [Suggestion(gain, advice)]
 
 
 def flow_advice(
     attempt: Attempt, pauses: list[Pause], text: Sequence[TextWord], headroom: Headroom
 ) -> list[Suggestion]:
     """Shares the gain in flow among pauses, fillers and slowness by the time that each cost."""
-    if not attempt.quotable:
+    if not attempt.quotable or (attempt.scripted and is_list(text)):
         return []
     words = attempt.words
     hesitations = _hesitations(attempt, pauses, text)
@@ -99,7 +106,13 @@ def _fewer_pauses(attempt: Attempt, hesitations: dict[int, float]) -> Advice:
         f"Keep your words together. {where}"
         "Plan a whole phrase, say it in one breath, and rest briefly at its end."
     )
-    return Advice(code="pauses", message=message, words=shown)
+    return Advice(
+        code="pauses",
+        message=message,
+        words=shown,
+        headline="Keep your words together.",
+        tip="Think first. Then say a group of words with no stop.",
+    )
 
 
 def _fewer_fillers(attempt: Attempt, extras: list[int]) -> Advice:
@@ -112,7 +125,13 @@ def _fewer_fillers(attempt: Attempt, extras: list[int]) -> Advice:
         shown = examples(words, (quotable[min(bisect_right(quotable, at), last)] for at in extras))
         what = f"There were fillers or extra words near {quote(words, shown)}"
     message = f"Try to keep going. {what}. When you need time to think, a short silence is fine."
-    return Advice(code="fillers", message=message, words=shown)
+    return Advice(
+        code="fillers",
+        message=message,
+        words=shown,
+        headline="Try to keep going.",
+        tip="When you need time to think, a short silence is fine.",
+    )
 
 
 def _quicker_pace(attempt: Attempt) -> Advice:
@@ -126,4 +145,10 @@ def _quicker_pace(attempt: Attempt) -> Advice:
         f"Try a slightly quicker pace. You spent a long time on {quote(words, shown)}. "
         "Say the sentence a few times, joining each word to the next."
     )
-    return Advice(code="pace", message=message, words=shown)
+    return Advice(
+        code="pace",
+        message=message,
+        words=shown,
+        headline="Try to speak a little faster.",
+        tip="Say it a few times, and join the words.",
+    )

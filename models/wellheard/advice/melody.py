@@ -3,7 +3,6 @@
 import re
 
 from wellheard.advice.suggestion import (
-    HABIT,
     WORTH_SAYING,
     Attempt,
     Headroom,
@@ -15,10 +14,13 @@ from wellheard.report import Advice, Word
 from wellheard.text.phones import VOWELS
 from wellheard.text.readings import plain
 
+# Wrong stress on this share of words is worth saying even if the score has nothing to gain.
+FREQUENT = 1 / 3
 # Above this, speechocean762's experts nearly always call the intonation right or nearly so.
 POOR_PROSODY_BELOW = 65
 # The shortfall in pitch variation that is a monotone, whatever the rest of the melody.
 MONOTONE = 2 / 3
+TRUSTED_WORD = 85
 SYLLABLE_NAMES = ("first", "second", "third", "fourth", "fifth", "sixth")
 # These carry the grammar of a sentence, and not its beat.
 FUNCTION_WORDS = re.compile(
@@ -34,7 +36,9 @@ FUNCTION_WORDS = re.compile(
 def melody_advice(attempt: Attempt, headroom: Headroom) -> list[Suggestion]:
     """Shares the gain in prosody among wrong stresses, a flat voice and an even rhythm."""
     words, quotable = attempt.words, attempt.quotable
-    if attempt.is_guessed or not quotable:
+    if attempt.is_guessed:
+        quotable = [at for at in quotable if (words[at].understood or 0) >= TRUSTED_WORD]
+    if not quotable:
         return []
     stresses = {place: stress for place in quotable if (stress := words[place].stress)}
     wrong = [place for place, stress in stresses.items() if stress.heard != stress.expected]
@@ -42,14 +46,14 @@ def melody_advice(attempt: Attempt, headroom: Headroom) -> list[Suggestion]:
     flatness = headroom.shortfalls.get("pitch_variation", 0.0)
     evenness = headroom.shortfalls.get("intensity_variation", 0.0)
     # What nothing else explains is put down to rhythm.
-    unexplained = max(0.0, HABIT - wrong_share - flatness - evenness)
+    unexplained = max(0.0, FREQUENT - wrong_share - flatness - evenness)
     per_share = headroom.gain("prosody") / (wrong_share + flatness + evenness + unexplained)
     is_poor = attempt.measures["prosody"] < POOR_PROSODY_BELOW
     key_words = _key_words(words, quotable)
 
     suggestions = []
     if wrong:
-        gain = max(per_share * wrong_share, WORTH_SAYING if wrong_share >= HABIT else 0.0)
+        gain = max(per_share * wrong_share, WORTH_SAYING if wrong_share >= FREQUENT else 0.0)
         suggestions.append(Suggestion(gain, _word_stress(words, wrong)))
     if key_words and (is_poor or flatness >= MONOTONE):
         gain = per_share * flatness + headroom.gain("pitch_variation")
@@ -72,8 +76,10 @@ def _word_stress(words: list[Word], wrong: list[int]) -> Advice:
         for place in shown
         if (stress := words[place].stress)
     ]
-    message = f"Stress {' and '.join(targets)}. A stressed syllable is longer, louder and higher."
-    return Advice(code="word_stress", message=message, words=shown)
+    tip = "A stressed syllable is longer, louder and higher."
+    message = f"Stress {' and '.join(targets)}. {tip}"
+    headline = f"Make {targets[0]} strong."
+    return Advice(code="word_stress", message=message, words=shown, headline=headline, tip=tip)
 
 
 def _syllable_name(word: Word, number: int) -> str:
@@ -86,11 +92,11 @@ def _syllable_name(word: Word, number: int) -> str:
 
 
 def _livelier_pitch(words: list[Word], key_words: list[int]) -> Advice:
-    message = (
-        "Let your voice rise and fall more. "
-        f"Go higher on important words, such as {quote(words, key_words)}."
+    headline = "Let your voice rise and fall more."
+    tip = f"Go higher on important words, such as {quote(words, key_words)}."
+    return Advice(
+        code="intonation", message=f"{headline} {tip}", words=key_words, headline=headline, tip=tip
     )
-    return Advice(code="intonation", message=message, words=key_words)
 
 
 def _stronger_rhythm(words: list[Word], key_words: list[int]) -> Advice:
@@ -98,4 +104,10 @@ def _stronger_rhythm(words: list[Word], key_words: list[int]) -> Advice:
         f"Give your speech a stronger beat. Lean on important words, such as "
         f"{quote(words, key_words)}, and keep the small words between them short and light."
     )
-    return Advice(code="rhythm", message=message, words=key_words)
+    return Advice(
+        code="rhythm",
+        message=message,
+        words=key_words,
+        headline="Make the important words strong.",
+        tip="Keep the small words short and light.",
+    )

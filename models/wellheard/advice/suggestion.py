@@ -6,14 +6,12 @@ from functools import cached_property
 
 from wellheard.measures.catalogue import MEASURES, Measures
 from wellheard.report import Advice, MeasureGroup, Word
-from wellheard.scoring.aspects import words_are_guessed
+from wellheard.scoring.intelligibility import words_are_guessed
 from wellheard.text.lexicon import is_listed
 from wellheard.text.readings import plain
 
 WORTH_SAYING = 0.1
 """The least gain, in points of the score, that earns a piece of advice."""
-HABIT = 1 / 3
-"""A fault on this share of its chances is worth saying even if the score has nothing to gain."""
 MAX_EXAMPLES = 3
 
 

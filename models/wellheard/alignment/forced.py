@@ -1,8 +1,8 @@
 """Finds when each phone of a text was said, allowing for words left out and words added.
 
 A Viterbi search over the posteriorgram. Before each word stands a junction, from which the path
-may pass through silence, through speech that is not in the text, into any pronunciation of the
-word, or on to a later word.
+may pass through silence, through speech that is not in the text, through the word and back (a
+repeat), into any pronunciation of the word, or on to a later word.
 """
 
 from collections.abc import Sequence
@@ -31,6 +31,7 @@ OTHER_SPEECH_FRAME_COST = 2.8
 OTHER_SPEECH_COST = 12.0
 SILENCE_COST = 2.0
 LATER_VARIANT_COST = 0.5
+REPEAT_COST = 14.0
 OMISSION_COST = 9.0
 # What each word adds to the cost of an omission, so that a skipped line costs little more.
 OMITTED_WORD_SHARE = 0.03
@@ -78,10 +79,12 @@ class Alignment:
         return labels
 
 
-def align(posteriors: Posteriors, choices: Choices, *, place_attempts: bool = True) -> Alignment:
+def align(
+    posteriors: Posteriors, choices: Choices, *, place_attempts: bool = True, repeats: bool = True
+) -> Alignment:
     """`choices` holds the accepted pronunciations of each word, the likeliest first."""
     emissions = _emissions(posteriors)
-    alignment = _search(emissions, choices)
+    alignment = _search(emissions, choices, repeats=repeats)
     return _place_attempts(emissions, choices, alignment) if place_attempts else alignment
 
 
@@ -113,23 +116,33 @@ def _search(
     choices: Choices,
     omission_cost: float = OMISSION_COST,
     other_speech_cost: float = OTHER_SPEECH_COST,
+    *,
+    repeats: bool = False,
 ) -> Alignment:
     # A state: its column of the emissions, the cost of entering it from the junction (NaN if it
     # follows another state), and the junction that it leads to (-1 if it leads to another state).
     states: list[tuple[int, float, int]] = []
-    owners: list[tuple[int, Pronunciation]] = []
-    first_states = []
+    # Its owner: a word's place, with its phones, with none for other speech, or None for silence.
+    owners: list[tuple[int, Pronunciation | None]] = []
+    first_states: list[int] = []
+
+    def add_path(
+        columns: list[int], cost: float, leads_to: int, word: Pronunciation | None
+    ) -> None:
+        for index, column in enumerate(columns):
+            is_last = index == len(columns) - 1
+            states.append((column, np.nan if index else cost, leads_to if is_last else -1))
+            owners.append((len(first_states) - 1, word))
+
     for place, pronunciations in enumerate([*choices, ()]):
         first_states.append(len(states))
-        states += [(SILENCE, SILENCE_COST, place)]
-        states += [(OTHER_SPEECH, other_speech_cost, place)]
-        owners += [(place, ())] * 2
+        add_path([SILENCE], SILENCE_COST, place, None)
+        add_path([OTHER_SPEECH], other_speech_cost, place, ())
         for rank, phones in enumerate(pronunciations):
-            for index, phone in enumerate(phones):
-                entry_cost = np.nan if index else LATER_VARIANT_COST * (rank > 0)
-                leads_to = place + 1 if index == len(phones) - 1 else -1
-                states.append((phone_index(phone), entry_cost, leads_to))
-                owners.append((place, phones))
+            indices = list(map(phone_index, phones))
+            add_path(indices, LATER_VARIANT_COST * (rank > 0), place + 1, phones)
+            if repeats and not rank:
+                add_path(indices, REPEAT_COST, place, ())
     columns, entry_costs, exits = map(np.array, zip(*states, strict=True))
 
     path = best_path(
@@ -146,12 +159,12 @@ def _search(
     steps = zip(path[starts].tolist(), starts, [*starts[1:], len(path)], strict=True)
     words = [AlignedWord(options[0], (), recognised=False) for options in choices]
     insertions = []
-    for (place, phones), group in groupby(steps, key=lambda step: owners[step[0]]):
+    for (place, said), group in groupby(steps, key=lambda step: owners[step[0]]):
         run = list(group)
-        if phones:
-            words[place] = AlignedWord(phones, (*(start for _, start, _ in run), run[-1][2]))
-        else:
-            insertions += [(start, end) for at, start, end in run if columns[at] == OTHER_SPEECH]
+        if said:
+            words[place] = AlignedWord(said, (*(start for _, start, _ in run), run[-1][2]))
+        elif said is not None:
+            insertions.append((run[0][1], run[-1][2]))
     return Alignment(words, insertions)
 
 

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 # Frames times words. Past this, only a band of words around the best path so far is searched:
 # about 200 words for ten minutes of speech.
 MAX_CELLS = 6_000_000
+# Frames times states. One long number, with all its readings, has the states of forty words.
+MAX_STATE_CELLS = 150_000_000
+NARROWEST_BAND = 6
 
 
 @numba.njit(cache=True, nogil=True)
@@ -23,6 +26,9 @@ def best_path(
     frames, junctions = len(emissions), len(first_states) - 1
     band = min(junctions, MAX_CELLS // frames)
     widest = (first_states[band:] - first_states[:-band]).max()
+    while widest * frames > MAX_STATE_CELLS and band > NARROWEST_BAND:
+        band = max(NARROWEST_BAND, band * 3 // 4)
+        widest = (first_states[band:] - first_states[:-band]).max()
     band_starts = np.zeros(frames, np.int64)
     entered = np.zeros((frames, widest), np.bool_)
     came_from = np.zeros((frames, band), np.int32)

@@ -19,12 +19,14 @@ SPEECH_RMS = 0.05
 
 CLICK_FRAMES = 5
 MARGIN_FRAMES = 12
+SYLLABLE_REACH_FRAMES = 15
 LONGEST_WINDOW_FRAMES = 500
 
 # Decibels relative to the level of the speech.
 DIGITAL_SILENCE_DB = -65
 QUIETEST_SOUND_DB = -32
 ALWAYS_SOUND_DB = -18
+LOUD_SYLLABLE_DB = -15
 # Below this level, relative to full scale, 16-bit audio holds nothing but rounding.
 EMPTY_DBFS = -90
 
@@ -44,6 +46,12 @@ class Speech:
             self.samples[start * FRAME_SAMPLES : end * FRAME_SAMPLES]
             for start, end in pairwise(self.window_edges)
         ]
+
+    def between(self, start: int, end: int) -> Speech:
+        """Only these frames."""
+        inside = (edge - start for edge in self.window_edges if start < edge < end)
+        samples = self.samples[start * FRAME_SAMPLES : end * FRAME_SAMPLES]
+        return Speech(samples, self.frame_starts_s[start:end], (0, *inside, end - start))
 
 
 def isolate_speech(samples: Waveform, longest_window: int = LONGEST_WINDOW_FRAMES) -> Speech | None:
@@ -93,8 +101,10 @@ def _near_sound(level_db: NDArray[np.floating]) -> NDArray[np.bool_]:
     recorded = level_db > DIGITAL_SILENCE_DB
     noise_db = np.percentile(level_db[recorded], 10)
     threshold_db = np.clip(noise_db + 6, QUIETEST_SOUND_DB, ALWAYS_SOUND_DB)
+    # A sound that is far from any loud syllable is someone else's, in the background.
+    own = ndimage.maximum_filter1d(level_db > LOUD_SYLLABLE_DB, 2 * SYLLABLE_REACH_FRAMES + 1)
     near: NDArray[np.bool_] = ndimage.maximum_filter1d(
-        level_db > threshold_db, 2 * MARGIN_FRAMES + 1
+        own & (level_db > threshold_db), 2 * MARGIN_FRAMES + 1
     )
     first, last = np.flatnonzero(recorded)[[0, -1]]
     near[:first] = near[last + 1 :] = False

@@ -44,6 +44,9 @@ PAPER_MEASURES = {
 }
 
 MEASURES = PAPER_MEASURES | {
+    "words_understood": Measure(
+        "Words understood", "phonological", "percent", 1, "How many words a listener would catch"
+    ),
     "phone_accuracy": Measure(
         "Sound accuracy", "phonological", "points", 1, "How experts would rate the sounds, of 100"
     ),

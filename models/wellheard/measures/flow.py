@@ -1,8 +1,12 @@
 """Measures of fluency that need the words: speed, runs, long pauses and fillers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from wellheard.alignment.insertions import Insertion
 from wellheard.alignment.utterance import AlignedUtterance
+from wellheard.audio.speech import FRAME_S
 from wellheard.measures.catalogue import Measures
 from wellheard.measures.temporal import SHORTEST_PAUSE_S
 from wellheard.text.phones import vowel_places
@@ -13,6 +17,7 @@ LONG_PAUSE_S = 0.8
 CLAUSE_BREAK_S = 0.5
 SENTENCE_BREAK_S = 1.5
 WORDS_IN_A_SHORT_SENTENCE = 6
+LONGEST_LIST_ITEM_WORDS = 2
 
 
 def rest_after_s(word: TextWord) -> float:
@@ -20,27 +25,47 @@ def rest_after_s(word: TextWord) -> float:
     return SENTENCE_BREAK_S if word.ends_sentence else CLAUSE_BREAK_S * word.ends_clause
 
 
-def flow_measures(utterance: AlignedUtterance) -> Measures:
-    features, alignment = utterance.features, utterance.alignment
-    said = [pair for pair in zip(utterance.text, alignment.words, strict=True) if pair[1].edges]
-    words = [pair for pair in said if not utterance.is_filler(pair[0])] or said
-    starts_s = np.array([features.start_s(word.edges[0]) for _, word in words])
-    ends_s = np.array([features.end_s(word.edges[-1]) for _, word in words])
-    gaps_s = starts_s[1:] - ends_s[:-1]
+def is_list(text: Sequence[TextWord]) -> bool:
+    """Whether the text is separate words or short items, which nobody would run together."""
+    return len(text) <= LONGEST_LIST_ITEM_WORDS * sum(word.ends_clause for word in text)
 
-    after_sentence = np.array([written.ends_sentence for written, _ in words[:-1]], bool)
-    if utterance.scripted and not after_sentence.any():
+
+def list_rests(utterance: AlignedUtterance) -> int:
+    reads_a_list = utterance.scripted and is_list(utterance.text)
+    return sum(word.ends_clause for word in utterance.spoken_text[:-1]) if reads_a_list else 0
+
+
+def flow_measures(utterance: AlignedUtterance, insertions: Sequence[Insertion]) -> Measures:
+    features = utterance.features
+    said = list(zip(utterance.spoken_text, utterance.alignment.spoken, strict=True))
+    words = [pair for pair in said if not utterance.is_filler(pair[0])] or said
+    starts, ends = np.array([(word.edges[0], word.edges[-1]) for _, word in words]).T
+    starts_s, ends_s = features.starts_s[starts], features.starts_s[ends - 1] + FRAME_S
+
+    # Words that the transcriber dropped are speech, and neither a filler nor a hesitation.
+    dropped = np.zeros(len(features.frames), bool)
+    for start, end in utterance.alignment.insertions:
+        dropped[start:end] = True
+    for _, sounds, _ in insertions:
+        dropped[sounds[0].start : sounds[-1].end] = False
+    dropped_so_far_s = np.r_[0, dropped.cumsum()] * FRAME_S
+    gaps_s = (
+        starts_s[1:] - ends_s[:-1] - (dropped_so_far_s[starts[1:]] - dropped_so_far_s[ends[:-1]])
+    )
+
+    rests_s = np.array([rest_after_s(written) for written, _ in words[:-1]], float)
+    if list_rests(utterance):
+        rests_s[rests_s > 0] = np.inf
+    elif utterance.scripted and not np.any(rests_s == SENTENCE_BREAK_S):
         # A text typed without full stops: its longest pauses are taken to be its sentence breaks.
         breaks = max(0, len(words) // WORDS_IN_A_SHORT_SENTENCE - 1)
-        after_sentence[np.argsort(-gaps_s)[:breaks]] = True
-    at_punctuation_s = [rest_after_s(written) for written, _ in words[:-1]]
-    rests_s = np.maximum(SENTENCE_BREAK_S * after_sentence, at_punctuation_s)
+        rests_s[np.argsort(-gaps_s)[:breaks]] = SENTENCE_BREAK_S
     hesitations_s = (gaps_s - rests_s).clip(min=0)
 
     duration_s = (ends_s - starts_s).sum() + hesitations_s.sum()
     syllables = sum(len(vowel_places(word.phones)) for _, word in words)
-    runs = 1 + np.sum((gaps_s > SHORTEST_PAUSE_S) | after_sentence)
-    fillers = len(said) - len(words) + len(alignment.insertions)
+    runs = 1 + np.sum((gaps_s > SHORTEST_PAUSE_S) | (rests_s >= SENTENCE_BREAK_S))
+    fillers = len(said) - len(words) + len(insertions)
     measures = {
         "speech_rate": syllables / duration_s,
         "run_length": syllables / runs,

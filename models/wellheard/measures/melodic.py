@@ -15,13 +15,15 @@ def melodic_measures(features: AcousticFeatures, is_speech: NDArray[np.bool_]) -
     intensity = 10 ** (features.intensity_db[is_speech] / 10)
     loudness = (intensity / intensity.mean()) ** LOUDNESS_EXPONENT
     return {
-        "pitch_variation": _interquartile_range(semitones),
-        "intensity_variation": _interquartile_range(loudness),
+        "pitch_variation": _spread(semitones),
+        "pitch_range": _spread(semitones, 10, 90),
+        "intensity_variation": _spread(loudness),
     }
 
 
-def _interquartile_range(values: NDArray[np.floating]) -> float:
+def _spread(values: NDArray[np.floating], *percentiles: float) -> float:
+    """Between two percentiles: by default, the interquartile range."""
     if not len(values):
         return 0.0
-    lower, upper = np.percentile(values, [25, 75])
+    lower, upper = np.percentile(values, percentiles or (25, 75))
     return float(upper - lower)

@@ -16,13 +16,16 @@ NUCLEUS_DIP_DB = 2
 type Span = tuple[int, int]
 
 
-def temporal_measures(features: AcousticFeatures, is_speech: NDArray[np.bool_]) -> Measures:
+def temporal_measures(
+    features: AcousticFeatures, is_speech: NDArray[np.bool_], rests: int = 0
+) -> Measures:
+    """`rests` is the number of pauses that the text itself asks for, and that are not counted."""
     stretches = sounding_stretches(features, is_speech)
     phonation_s = sum(end - start for start, end in stretches) * FRAME_S
     duration_s = features.end_s(stretches[-1][1]) - features.start_s(stretches[0][0])
     return {
         "articulation_rate": count_syllable_nuclei(features, is_speech) / phonation_s,
-        "pause_ratio": (len(stretches) - 1) / duration_s,
+        "pause_ratio": max(0, len(stretches) - 1 - rests) / duration_s,
     }
 
 

@@ -1,16 +1,17 @@
 """The phone heads: for every frame, the probability of each of the 39 phones and of silence."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from wellheard.networks.features import FRAME_WIDTH
 from wellheard.text.phones import SILENCE
 
-ENCODER_WIDTH = 512
-HIDDEN_WIDTH = 256
+HIDDEN_WIDTH = 192
 STRESS_OUTPUT = SILENCE + 1
 FRAMES_AT_ONCE = 2000
 
@@ -24,7 +25,11 @@ class Posteriorgram:
     stress: NDArray[np.float32]
     """The log odds that a frame, if it is in a vowel, carries its word's main stress."""
 
-    @property
+    @cached_property
+    def mean_posteriors(self) -> NDArray[np.float32]:
+        return np.asarray((self.posteriors + self.native_posteriors) / 2 + 1e-6, np.float32)
+
+    @cached_property
     def is_speech(self) -> NDArray[np.bool_]:
         return self.posteriors[:, SILENCE] < 0.5
 
@@ -46,9 +51,9 @@ class Standardise(nn.Module):
 class PhoneHead(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.standardise = Standardise(ENCODER_WIDTH)
+        self.standardise = Standardise(FRAME_WIDTH)
         self.layers = nn.Sequential(
-            nn.Linear(ENCODER_WIDTH, HIDDEN_WIDTH),
+            nn.Linear(FRAME_WIDTH, HIDDEN_WIDTH),
             nn.ReLU(),
             nn.Linear(HIDDEN_WIDTH, STRESS_OUTPUT + 1),
         )

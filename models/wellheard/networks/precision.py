@@ -3,10 +3,14 @@
 import warnings
 from typing import Literal
 
+import numba
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 type Precision = Literal["float32", "float16", "int8"]
+type Floats = NDArray[np.float32]
 
 
 def fastest_precision(device: torch.device) -> Precision:
@@ -72,17 +76,44 @@ class Int8Linear(nn.Module):
             # Deprecated, but oneDNN's kernel is four times as slow on a decoder's single rows.
             warnings.simplefilter("ignore", UserWarning)
             quantised = torch.quantize_per_channel(weight, steps, zeros, 0, torch.qint8)
-        self.packed = torch.ops.quantized.linear_prepack(quantised, None)
-        sums = torch.from_numpy(quantised.int_repr().numpy().sum(axis=1))
-        self.row_sums = (sums * steps).float()
-        self.bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias.clone()
+        self._packed = torch.ops.quantized.linear_prepack(quantised, None)
+        self._multiply = torch.ops.quantized.linear_dynamic.default
+        self._row_sums = (quantised.int_repr().numpy().sum(axis=1) * steps.numpy()).astype("f")
+        bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias.detach()
+        self._bias = bias.numpy().copy()
 
     def forward(self, rows: Tensor) -> Tensor:
         # The kernel has one scale for all its input. Stretching each row to the same range first
         # keeps quiet frames exact, and makes a row's result independent of its batch.
-        low = rows.amin(dim=-1, keepdim=True)
-        span = (rows.amax(dim=-1, keepdim=True) - low).clamp_min_(1e-8)
-        product: Tensor = torch.ops.quantized.linear_dynamic(
-            (rows - low).div_(span), self.packed, reduce_range=True
-        )
-        return torch.addcmul(self.bias, product, span, out=product).addcmul_(low, self.row_sums)
+        inputs = np.ascontiguousarray(rows.numpy())
+        stretched = np.empty_like(inputs)
+        ranges = np.empty((inputs.size // inputs.shape[-1], 2), np.float32)
+        _stretch(inputs, stretched, ranges)
+        product: Tensor = self._multiply(torch.from_numpy(stretched), self._packed, True)
+        _unstretch(product.numpy(), ranges, self._row_sums, self._bias)
+        return product
+
+
+# Compiled, since as seven torch operations these took longer than a decoder's product itself.
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _stretch(inputs: Floats, stretched: Floats, ranges: Floats) -> None:
+    """Move each row to run from 0 to 1, and note its lowest value and its span."""
+    rows, out = inputs.reshape(len(ranges), -1), stretched.reshape(len(ranges), -1)
+    for at in range(len(ranges)):
+        row, new = rows[at], out[at]
+        low = high = row[0]
+        for column in range(len(row)):
+            low, high = np.fmin(low, row[column]), np.fmax(high, row[column])
+        ranges[at, 0], ranges[at, 1] = low, np.fmax(high - low, 1e-8)
+        factor = np.float32(1) / ranges[at, 1]
+        for column in range(len(row)):
+            new[column] = (row[column] - low) * factor
+
+
+@numba.njit(cache=True, nogil=True)
+def _unstretch(product: Floats, ranges: Floats, row_sums: Floats, bias: Floats) -> None:
+    rows = product.reshape(len(ranges), -1)
+    for at in range(len(ranges)):
+        row, low, span = rows[at], ranges[at, 0], ranges[at, 1]
+        for column in range(len(row)):
+            row[column] = row[column] * span + low * row_sums[column] + bias[column]

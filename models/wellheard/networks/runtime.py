@@ -1,10 +1,11 @@
 """Shares work out among a CPU's threads, or within a GPU's memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cache
 
+import joblib
 import torch
 from threadpoolctl import ThreadpoolController
 
@@ -15,16 +16,15 @@ def choose_device(name: str | None = None) -> torch.device:
     return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """For a long run of small steps. Threads meet after each, and wait long if a core is busy."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with _thread_pools().limit(limits=1, user_api="blas"):
-            yield
-    finally:
-        torch.set_num_threads(threads)
+def keep_to_cpu_quota() -> None:
+    """torch counts the host's cores, which a container may not be allowed to use."""
+    torch.set_num_threads(min(torch.get_num_threads(), joblib.cpu_count()))
+
+
+def without_numpy_threads() -> AbstractContextManager[object]:
+    """NumPy's products here are small, and its threads would spin on the cores that torch needs."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
 
 
 def side_by_side[Item, Result](
@@ -32,10 +32,14 @@ def side_by_side[Item, Result](
 ) -> list[Result]:
     """One item for each thread, if there are enough: a fifth faster than sharing every step."""
     threads = torch.get_num_threads()
-    if len(items) < 2 * threads:
+    if threads == 1 or len(items) < 2 * threads:
         return list(map(run, items))
-    with one_thread(), ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(run, items))
+    torch.set_num_threads(1)
+    try:
+        with without_numpy_threads(), ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(run, items))
+    finally:
+        torch.set_num_threads(threads)
 
 
 def splitting_when_full[Item, Result](

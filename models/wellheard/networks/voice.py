@@ -6,6 +6,7 @@ what the scorer expects.
 
 import json
 
+import joblib
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,6 +41,7 @@ class Voice:
         options = onnxruntime.SessionOptions()
         # Its threads would otherwise spin between requests, on the cores that scoring needs.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.intra_op_num_threads = joblib.cpu_count(only_physical_cores=True)
         with opening_files(voices, [network, f"{network}.json"], revision) as folder:
             self._network = onnxruntime.InferenceSession(
                 folder / network, options, providers=["CPUExecutionProvider"]

@@ -1,66 +1,57 @@
 """The pipeline: bytes, waveform, speech, frames, report."""
 
+import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wellheard.alignment.forced import force_align
 from wellheard.alignment.utterance import AlignedUtterance
-from wellheard.audio.decoding import SAMPLE_RATE, Source, Waveform, decode
-from wellheard.audio.speech import Speech, isolate_speech
-from wellheard.bundle import (
-    DEFAULT_LISTENER,
-    SHIPPED_WEIGHTS,
-    Bundle,
-    PretrainedModel,
-)
+from wellheard.audio.decoding import SAMPLE_RATE, Source, Waveform
+from wellheard.audio.speech import Speech
+from wellheard.bundle import DEFAULT_LISTENER, SHIPPED_WEIGHTS, Bundle, PretrainedModel
 from wellheard.confusions.alignment import compare_transcript
 from wellheard.content import with_content
-from wellheard.content.topic import DEFAULT_TOPIC_MODEL, check_prompt
-from wellheard.errors import ModelError, TextError, WellheardError
+from wellheard.content.topic import DEFAULT_TOPIC_MODEL
+from wellheard.errors import ModelError, WellheardError
 from wellheard.measures.smile import Smile
-from wellheard.networks.encoder import load_scoring_encoder
 from wellheard.networks.features import AcousticFeatures, extract_features
-from wellheard.networks.runtime import choose_device, one_thread, splitting_when_full
-from wellheard.networks.transcriber import Transcriber, Transcription
-from wellheard.networks.whisper import Checkpoint
+from wellheard.networks.listener import WordListener
+from wellheard.networks.runtime import (
+    choose_device,
+    keep_to_cpu_quota,
+    splitting_when_full,
+    without_numpy_threads,
+)
+from wellheard.networks.whisper.layers import Checkpoint
+from wellheard.networks.whisper.model import Whisper
+from wellheard.networks.whisper.padding import load_padding
+from wellheard.networks.whisper.transcriber import Transcription, encode_and_transcribe, transcribe
 from wellheard.pipeline.model import ScoringModel
-from wellheard.pipeline.stages import ReferenceText, refuse, score_features
+from wellheard.pipeline.request import Recording, Request, prepare
+from wellheard.pipeline.stages import Stages
 from wellheard.report import Accent, Listener, Report
+from wellheard.scoring.analysis import Recognition
 from wellheard.scoring.regression import Regression
-from wellheard.text.word_parts import with_word_parts
-from wellheard.text.words import TextWord, read_text, read_transcript
+from wellheard.text.words import TextWord, read_text
 
 if TYPE_CHECKING:
     from wellheard.content.embedding import SentenceEncoder
     from wellheard.networks.recogniser import Recogniser
 
+__all__ = ["Assessor", "Request"]
+
 GPU_BATCH_SIZE = 32
 CPU_BATCH_SIZE = 4
 
-
-@dataclass(frozen=True)
-class Request:
-    audio: Source
-    text: str | None = None
-    listener: bool = False
-    choices: Sequence[str] | None = None
-    accent: Accent = "american"
-    prompt: str | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class _Recording:
-    script: ReferenceText | None
-    duration_s: float
-    speech: Speech
-    for_listener: Waveform | None
-    prompt: str | None
+log = logging.getLogger(__name__)
 
 
 class Assessor:
@@ -77,26 +68,32 @@ class Assessor:
         weights: Path = SHIPPED_WEIGHTS,
         opensmile: bool = False,
     ) -> None:
+        keep_to_cpu_quota()
         self.device = choose_device(device)
         self.batch_size = GPU_BATCH_SIZE if self.device.type == "cuda" else CPU_BATCH_SIZE
         self.listener_model = listener_model
         self.stage_seconds: dict[str, float] = {}
+
         bundle = Bundle.load(weights)
-        encoder = _checkpoint(encoder_model, bundle.manifest.encoder)
-        if encoder.identity.fingerprint != bundle.manifest.encoder.fingerprint:
+        trained_on = bundle.manifest.encoder
+        encoder = _checkpoint(encoder_model, trained_on)
+        if encoder.identity.fingerprint != trained_on.fingerprint:
             raise ModelError(
                 "model_unsuitable",
-                f"These weights were trained on {bundle.manifest.encoder.name}, so the encoder "
-                f"must be a copy of it, and {encoder.name} is not.",
+                f"These weights were trained on {trained_on.name}, so the encoder must be a copy "
+                f"of it, and {encoder.name} is not.",
             )
-        transcriber = _checkpoint(
-            whisper_model or encoder_model, bundle.manifest.transcriber
-        ).identity
-        self._model = ScoringModel.load(bundle.with_transcriber(transcriber))
-        self._encoder = load_scoring_encoder(encoder, self.device)
+        self._whisper = Whisper(encoder, self.device, load_padding(weights))
+        self._listener = WordListener(self._whisper)
+        self._other_transcriber = None
+        if whisper_model not in (None, encoder.name):
+            transcriber = _checkpoint(whisper_model, bundle.manifest.transcriber)
+            if transcriber.identity.fingerprint != trained_on.fingerprint:
+                self._other_transcriber = Whisper(transcriber, self.device)
+                bundle = bundle.with_transcriber(transcriber.identity)
+        self._model = ScoringModel.load(bundle)
         self._smile = Smile() if opensmile else None
         # Loaded when first needed, and then shared by every copy of this assessor.
-        self._transcriber = cache(self._load_transcriber)
         self._recogniser = cache(self._load_recogniser)
         self._sentence_encoder = cache(partial(_load_sentence_encoder, topic_model))
 
@@ -133,21 +130,17 @@ class Assessor:
         """Assess as one batch. A bad request gets its error in its place, and the rest go on."""
         self.stage_seconds = {}
         with self._timing("decode"):
-            prepared = [_prepare(request, self._model.bundle.folder) for request in requests]
-        recordings = [item for item in prepared if isinstance(item, _Recording)]
-        unscripted = [recording for recording in recordings if not recording.script]
-
+            prepared = list(map(self._prepare, requests))
+        recordings = [item for item in prepared if isinstance(item, Recording)]
         with self._timing("hear"):
-            heard = splitting_when_full(
-                partial(extract_features, self._encoder), _speech_of(recordings)
-            )
+            encoded = self._encode([recording.speech for recording in recordings])
+        features = dict(zip(recordings, encoded, strict=True))
         with self._timing("transcribe"):
-            written = splitting_when_full(self._transcribe, _speech_of(unscripted))
-        all_features = dict(zip(recordings, heard, strict=True))
-        transcripts = dict(zip(unscripted, written, strict=True))
+            transcripts = self._transcribe({r: own for r, own in features.items() if not r.texts})
+        model = replace(self._model, regression=regression or self.regression)
         return [
-            self._report(item, all_features[item], transcripts.get(item), regression)
-            if isinstance(item, _Recording)
+            self._report(model, item, features[item], transcripts.get(item))
+            if isinstance(item, Recording)
             else item
             for item in prepared
         ]
@@ -156,61 +149,84 @@ class Assessor:
         """What the speech recogniser makes of a reading of these words."""
         return compare_transcript(words, self.recogniser.transcribe(samples), self.listener_model)
 
+    def encode(self, speech: Speech) -> AcousticFeatures:
+        return self._encode([speech])[0]
+
     def warm_up(self) -> None:
         """Load and compile all that a first recording would otherwise wait for."""
         noise = np.random.default_rng(0).standard_normal(SAMPLE_RATE, dtype=np.float32)
-        speech = Speech(noise, np.arange(50) / 50, (0, 50))
-        [features] = extract_features(self._encoder, [speech])
-        posteriorgram = self._model.networks.phone_heads.posteriorgram(features.frames)
-        AlignedUtterance.of(features, posteriorgram, read_text("Hello, Wellheard"), scripted=True)
-        self._transcriber()
+        features = self.encode(Speech(noise, np.arange(50) / 50, (0, 50)))
+        posteriorgram = self._model.networks.phones.heads.posteriorgram(features.frames)
+        text = read_text("Hello, Wellheard")
+        utterance = AlignedUtterance.of(features, posteriorgram, text, scripted=True)
+        alignment = force_align(posteriorgram.posteriors, [word.pronunciations for word in text])
+        Recognition.of(
+            replace(utterance, alignment=alignment), self._model.networks.phones, self._listener
+        )
 
-    def _transcribe(self, recordings: Sequence[Speech]) -> list[list[Transcription]]:
-        windows = [speech.windows for speech in recordings]
-        written = iter(self._transcriber().transcribe([one for own in windows for one in own]))
-        return [[next(written) for _ in own] for own in windows]
+    def _prepare(self, request: Request) -> Recording | Report | WellheardError:
+        try:
+            return prepare(request, self._model.bundle.folder)
+        except WellheardError as error:
+            return error
+
+    def _encode(self, speeches: Sequence[Speech]) -> list[AcousticFeatures]:
+        return extract_features(self._whisper.encoder, speeches)
+
+    def _transcribe(
+        self, features: dict[Recording, AcousticFeatures]
+    ) -> dict[Recording, list[Transcription]]:
+        if other := self._other_transcriber:
+            samples = [window for recording in features for window in recording.speech.windows]
+            written = splitting_when_full(partial(encode_and_transcribe, other), samples)
+        else:
+            frames = [window for own in features.values() for window in own.decoder_windows]
+            written = splitting_when_full(partial(transcribe, self._whisper), frames)
+        in_order = iter(written)
+        return {each: list(islice(in_order, len(each.speech.windows))) for each in features}
 
     def _report(
         self,
-        recording: _Recording,
+        model: ScoringModel,
+        recording: Recording,
         features: AcousticFeatures,
         transcriptions: list[Transcription] | None,
-        regression: Regression | None,
     ) -> Report | WellheardError:
+        stages = Stages(
+            model,
+            self._listener,
+            recording,
+            features,
+            transcribe=lambda: transcriptions or self._transcribe({recording: features})[recording],
+            encode=self.encode,
+        )
         try:
-            with self._timing("score"), one_thread():
-                report = score_features(
-                    replace(self._model, regression=regression or self.regression),
-                    features,
-                    recording.script,
-                    lambda: transcriptions or self._transcribe([recording.speech])[0],
-                    recording.duration_s,
-                )
+            with self._timing("score"), without_numpy_threads():
+                report = stages.report()
             return self._with_extras(report, recording) if report.status == "scored" else report
         except WellheardError as error:
             return error
 
-    def _with_extras(self, report: Report, recording: _Recording) -> Report:
-        script, weights = recording.script, self._model.bundle.folder
-        words = script.words if script else read_transcript(report.transcript or "", weights)
-        report = with_word_parts(report, words)
-        if not script:
+    def _with_extras(self, report: Report, recording: Recording) -> Report:
+        if not recording.texts:
             report = with_content(report, recording.prompt, self._similarity)
         if self._smile:
             measures = report.measures | self._smile.measures(recording.speech.samples)
             report = report.model_copy(update={"measures": measures})
-        if recording.script and recording.for_listener is not None:
-            with self._timing("listen"):
-                heard = self.listen(recording.for_listener, recording.script.words)
+        if recording.for_listener is not None:
+            try:
+                with self._timing("listen"):
+                    heard = self.listen(recording.for_listener, recording.texts[0].words)
+            except ModelError as error:
+                # The recording has its scores, and an extra that failed must not lose them.
+                log.warning("No listener: %s", error.message)
+                message = f"The listener could not be used. {error.message}"
+                return report.model_copy(update={"message": report.message or message})
             report = report.model_copy(update={"listener": heard})
         return report
 
     def _similarity(self, prompt: str, answer: str) -> float:
         return self._sentence_encoder().similarity(prompt, answer)
-
-    def _load_transcriber(self) -> Transcriber:
-        checkpoint = _checkpoint(None, self._model.bundle.manifest.transcriber)
-        return Transcriber(checkpoint, self.device)
 
     def _load_recogniser(self) -> Recogniser:
         from wellheard.networks.recogniser import Recogniser
@@ -231,28 +247,6 @@ def _load_sentence_encoder(model: str) -> SentenceEncoder:
 
 
 def _checkpoint(chosen: str | None, in_bundle: PretrainedModel) -> Checkpoint:
-    if chosen in (None, in_bundle.name):
+    if chosen is None or chosen == in_bundle.name:
         return Checkpoint.of(in_bundle.name, in_bundle.revision)
-    return Checkpoint.of(str(chosen))
-
-
-def _prepare(request: Request, weights: Path) -> _Recording | Report | WellheardError:
-    try:
-        text = request.text if request.text and request.text.strip() else None
-        if request.listener and not text:
-            raise TextError("text_required", "The listener needs the text that was read.")
-        if prompt := (request.prompt or "").strip() or None:
-            check_prompt(prompt, has_text=bool(text or request.choices))
-        script = ReferenceText(text, read_text(text, weights)) if text else None
-        samples = decode(request.audio)
-    except WellheardError as error:
-        return error
-    duration_s = round(len(samples) / SAMPLE_RATE, 2)
-    speech = isolate_speech(samples)
-    if speech is None:
-        return refuse("no_speech", duration_s)
-    return _Recording(script, duration_s, speech, samples if request.listener else None, prompt)
-
-
-def _speech_of(recordings: Sequence[_Recording]) -> list[Speech]:
-    return [recording.speech for recording in recordings]
+    return Checkpoint.of(chosen)

@@ -1,70 +1,70 @@
-"""Measures and scores a reading, and writes its report."""
+"""Writes the report on an utterance that has been analysed."""
 
 from itertools import pairwise
 from statistics import mean
 
 import numpy as np
 
-from wellheard.advice import advise
+from wellheard.advice.ranking import advise
 from wellheard.alignment.utterance import AlignedUtterance
 from wellheard.audio.speech import FRAME_S
-from wellheard.measures.extractor import direct_measures
 from wellheard.measures.temporal import sounding_stretches
 from wellheard.pipeline.model import ScoringModel
+from wellheard.pipeline.request import Recording
 from wellheard.report import Pause, PitchTrack, Report, Scores, Word
-from wellheard.scoring.aspects import aspect_points, learned_measures, words_are_guessed
-from wellheard.scoring.phone_features import describe_phones
+from wellheard.scoring.analysis import Analysis
+from wellheard.scoring.intelligibility import words_are_guessed
 from wellheard.scoring.regression import FEWEST_WORDS
-from wellheard.scoring.scorer import predict_scores
 from wellheard.scoring.words import describe_words
+from wellheard.text.word_parts import with_word_parts
 
+LEAST_COMPLETENESS = 0.5
 MOST_PITCH_POINTS = 1500
 
 
 def write_report(
-    utterance: AlignedUtterance,
-    model: ScoringModel,
-    transcript: str,
-    duration_s: float,
+    analysis: Analysis, model: ScoringModel, recording: Recording, transcript: str
 ) -> Report:
-    models, regression, extractor = model.networks, model.regression, model.bundle.extractor
-    predictions = predict_scores(models.scorers, describe_phones(utterance))
-    measures = direct_measures(utterance, models.panel)
-    points = aspect_points(predictions, measures)
-    measures |= learned_measures(points)
-    measures = {name: round(value, 4) for name, value in measures.items()}
-
-    words = describe_words(utterance, predictions, models.error_threshold)
+    utterance, measures, extractor = analysis.utterance, analysis.measures, model.bundle.extractor
+    words = describe_words(analysis, model.functional_load, recording.accent)
     text = [word for word in utterance.text if not utterance.is_filler(word)]
     spoken = [word for word in words if word.error not in ("omitted", "inserted")]
-    comprehensibility = None
-    if utterance.word_count >= FEWEST_WORDS:
-        comprehensibility = regression.apply(measures, extractor, utterance.word_count)
+    completeness = len(spoken) / len(text)
+    comprehensibility = message = None
+    if completeness < LEAST_COMPLETENESS:
+        message = (
+            f"We heard only {len(spoken)} of the text's {len(text)} words, which is too few for a "
+            "score from 1 to 9. Read the whole text and try again."
+        )
+    elif utterance.word_count >= FEWEST_WORDS:
+        comprehensibility = model.regression.apply(measures, extractor, utterance.word_count)
 
     pauses = _pauses(utterance)
-    return Report(
+    report = Report(
         status="scored",
-        duration_s=duration_s,
+        message=message,
+        duration_s=recording.duration_s,
         transcript=transcript,
         words_guessed=words_are_guessed(measures, utterance.scripted),
         comprehensibility=comprehensibility,
-        scores=_scores(points, spoken, completeness=len(spoken) / len(text)),
+        scores=_scores(analysis.points, spoken, completeness),
         words=words,
         pauses=pauses,
-        pitch=_pitch_track(utterance, duration_s),
+        pitch=_pitch_track(utterance, recording.duration_s),
         advice=advise(
             words,
             pauses,
             comprehensibility,
             measures,
             text=text,
-            regression=regression,
+            regression=model.regression,
             functional_load=model.functional_load,
             scripted=utterance.scripted,
         ),
         measures=measures,
         extractor=extractor,
     )
+    return with_word_parts(report, utterance.text)
 
 
 def _scores(points: dict[str, float], spoken: list[Word], completeness: float) -> Scores:

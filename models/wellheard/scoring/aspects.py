@@ -8,13 +8,20 @@ from wellheard.scoring.scorer import ASPECTS, Predictions
 HESITATION_POINTS = 80
 FLUENCY_WITHOUT_HESITATION = 92
 FLUENCY_SHARE_OF_OVERALL = 0.3
-# In speechocean762, most of the flagged words in such a speaker's transcript were never said.
-GUESSED_BELOW_ACCURACY = 80
+# The scorer goes by the voice here too. Few speakers' pitch ranges over under 2 semitones.
+MONOTONE_PROSODY = 65
+LIVELY_FROM_SEMITONES = 2.0
+# With no text, one sentence is weak evidence, so the scorer draws it towards the average. That
+# would flatter a weak speaker however long they spoke, so it is undone.
+AVERAGE_POINTS = 74
+FREE_SPEECH_STRETCH = 0.45
 
 
-def aspect_points(predictions: Predictions, measures: Measures) -> dict[str, float]:
+def aspect_points(predictions: Predictions, measures: Measures, scripted: bool) -> dict[str, float]:
     """A score from 0 to 100 for each of `ASPECTS`."""
     means = 100 * predictions.aspects.mean(axis=0).clip(0, 1)
+    if not scripted:
+        means = (means - FREE_SPEECH_STRETCH * (AVERAGE_POINTS - means).clip(min=0)).clip(min=0)
     points = dict(zip(ASPECTS, means.tolist(), strict=True))
     # In training, only those who pronounce badly hesitate, so the scorer goes by the voice and
     # would forgive a good speaker any number of pauses.
@@ -23,16 +30,6 @@ def aspect_points(predictions: Predictions, measures: Measures) -> dict[str, flo
     loss = max(0.0, points["fluency"] - ceiling)
     points["fluency"] -= loss
     points["overall"] = max(0.0, points["overall"] - FLUENCY_SHARE_OF_OVERALL * loss)
+    liveliness = min(1.0, measures["pitch_range"] / LIVELY_FROM_SEMITONES)
+    points["prosody"] *= 1 - (1 - MONOTONE_PROSODY / 100) * (1 - liveliness)
     return points
-
-
-def learned_measures(points: dict[str, float]) -> Measures:
-    return {
-        "phone_accuracy": points["accuracy"],
-        "fluency": points["fluency"],
-        "prosody": points["prosody"],
-    }
-
-
-def words_are_guessed(measures: Measures, scripted: bool) -> bool:
-    return not scripted and measures["phone_accuracy"] < GUESSED_BELOW_ACCURACY

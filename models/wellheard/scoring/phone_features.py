@@ -1,23 +1,26 @@
 """The scorer's input: acoustic, timing and pitch features of each phone that was spoken."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
+from wellheard.alignment.ctc import CTC_WIDTH, ctc_features
+from wellheard.alignment.spans import Indices, Rows, Spans
 from wellheard.alignment.utterance import AlignedUtterance
 from wellheard.audio.speech import FRAME_S
-from wellheard.networks.features import AcousticFeatures
+from wellheard.networks.ctc import CtcHead
+from wellheard.networks.features import ENCODER_WIDTH, AcousticFeatures
+from wellheard.networks.listener import HeardWord
 from wellheard.networks.posteriorgram import Posteriorgram
-from wellheard.text.phones import SILENCE, main_stress, phone_index, vowel_places
+from wellheard.text.lexicon import is_listed
+from wellheard.text.phones import SILENCE, main_stress, vowel_places
+from wellheard.text.readings import plain
 
-type Rows = NDArray[np.float32]
-type Indices = NDArray[np.int64]
-
-SOUND_WIDTH = 2 * (SILENCE + 1 + 6) + 4
-DELIVERY_WIDTH = 16
+SOUND_WIDTH = 2 * (SILENCE + 1 + 6) + (SILENCE + 1 + 2) + CTC_WIDTH + 4
+DELIVERY_WIDTH = 20
 LOWEST_POSTERIOR = 1e-5
 LONGEST_GAP_S = 3.0
 
@@ -29,25 +32,32 @@ class PhoneFeatures:
     phones: Indices
     words: Indices
     """Which of the spoken words each phone is in."""
+    windows: Indices
+    """Which of the encoder's windows each phone's word is in."""
     frames: NDArray[np.float16]
-    """The mean of the phone's encoder frames."""
+    """The mean of the phone's frames, in the last of their layers."""
     sound: Rows
-    """What the posteriorgram says about this phone, and nothing about any other."""
+    """What the posteriorgram and the phone recogniser say about this phone alone."""
     delivery: Rows
-    """Timing, pitch, loudness and stress."""
+    """Timing, pitch, loudness, stress, and how well Whisper hears the word."""
 
 
-def describe_phones(utterance: AlignedUtterance) -> PhoneFeatures:
+def describe_phones(
+    utterance: AlignedUtterance,
+    ctc_head: CtcHead,
+    halves: NDArray[np.float16],
+    log_likelihoods: Rows,
+    heard: Sequence[HeardWord],
+) -> PhoneFeatures:
     features, posteriorgram, alignment = (
         utterance.features,
         utterance.posteriorgram,
         utterance.alignment,
     )
-    names, starts, ends = alignment.phone_spans()
-    phones = np.array([phone_index(name) for name in names])
+    phones, spans = utterance.phones, utterance.spans
     spoken = alignment.spoken
     words = np.repeat(np.arange(len(spoken)), [len(word.phones) for word in spoken])
-    spans = _Spans(starts, ends, weights=1.01 - posteriorgram.posteriors[:, SILENCE])
+    windows = utterance.word_windows[words]
     first_in_word = np.diff(words, prepend=-1) > 0
     last_in_word = np.diff(words, append=len(spoken)) > 0
 
@@ -57,10 +67,17 @@ def describe_phones(utterance: AlignedUtterance) -> PhoneFeatures:
             vowels = first + np.array(vowel_places(word.phones))
             stress[vowels] = -1
             stress[vowels[stressed]] = 1
+    recognised = log_likelihoods.clip(min=np.log(LOWEST_POSTERIOR))
+    own = recognised[np.arange(len(phones)), phones]
+    surprise = -np.array([word.log_probability for word in heard])[words]
     sound = [
+        ctc_features(utterance, ctc_head, windows),
+        recognised,
+        own,
+        np.exp(own),
         *_posterior_columns(posteriorgram.posteriors, phones, spans),
         *_posterior_columns(posteriorgram.native_posteriors, phones, spans),
-        np.log(ends - starts),
+        np.log(spans.ends - spans.starts),
         first_in_word,
         last_in_word,
         stress,
@@ -72,39 +89,22 @@ def describe_phones(utterance: AlignedUtterance) -> PhoneFeatures:
         np.array([word.recognised for word in spoken])[words],
         np.bincount(words)[words].clip(max=8),
         np.full(len(phones), utterance.scripted),
+        np.exp(-surprise),
+        np.log1p(surprise),
+        np.log1p(surprise) * utterance.scripted,
+        np.array([is_listed(plain(word.text)) for word in utterance.spoken_text])[words],
     ]
     return PhoneFeatures(
         phones,
         words,
-        spans.mean(features.frames).astype(np.float16),
+        windows,
+        torch.from_numpy(halves).view(len(phones), 2, -1)[..., -ENCODER_WIDTH:].mean(dim=1).numpy(),
         np.column_stack(sound).astype(np.float32),
         np.column_stack(delivery).astype(np.float32),
     )
 
 
-class _Spans:
-    """Pools values over each phone's frames. Frames of silence inside a phone hardly count."""
-
-    def __init__(self, starts: Indices, ends: Indices, weights: Rows) -> None:
-        self.starts, self.ends = starts, ends
-        lengths = ends - starts
-        self._offsets = np.cumsum(lengths) - lengths
-        self._frames = np.arange(lengths.sum()) + np.repeat(starts - self._offsets, lengths)
-        shares = weights[self._frames]
-        shares /= np.repeat(np.add.reduceat(shares, self._offsets), lengths)
-        self._pool = csr_array(
-            (shares, self._frames, [*self._offsets, len(shares)]), (len(starts), len(weights))
-        )
-
-    def mean(self, values: NDArray[np.generic]) -> Rows:
-        pooled: Rows = self._pool @ torch.from_numpy(values).float().numpy()
-        return pooled
-
-    def max(self, values: Rows) -> Rows:
-        return np.maximum.reduceat(values[self._frames], self._offsets)
-
-
-def _posterior_columns(posteriors: Rows, phones: Indices, spans: _Spans) -> list[Rows]:
+def _posterior_columns(posteriors: Rows, phones: Indices, spans: Spans) -> list[Rows]:
     logs = np.log(posteriors + LOWEST_POSTERIOR)
     typical, peak = spans.mean(logs), spans.max(logs)
     share = spans.mean(posteriors)
@@ -121,7 +121,7 @@ def _posterior_columns(posteriors: Rows, phones: Indices, spans: _Spans) -> list
 
 
 def _timing_columns(
-    features: AcousticFeatures, posteriorgram: Posteriorgram, spans: _Spans
+    features: AcousticFeatures, posteriorgram: Posteriorgram, spans: Spans
 ) -> list[Rows]:
     starts_s, ends_s = features.starts_s[spans.starts], features.starts_s[spans.ends - 1] + FRAME_S
     gaps_s = np.r_[0, starts_s[1:] - ends_s[:-1], 0].clip(0, LONGEST_GAP_S)
@@ -137,7 +137,7 @@ def _timing_columns(
     ]
 
 
-def _melody_columns(features: AcousticFeatures, spans: _Spans) -> list[Rows]:
+def _melody_columns(features: AcousticFeatures, spans: Spans) -> list[Rows]:
     voiced = np.flatnonzero(features.pitch_hz)
     semitones = np.zeros(len(features.pitch_hz))
     if len(voiced):

@@ -1,140 +1,88 @@
-"""The report's phones: whether each was wrong and, if so, what was heard instead."""
+"""The report's phones: whether each was wrong, what was heard instead, and how much it matters."""
+
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wellheard.alignment.utterance import AlignedUtterance
-from wellheard.report import Phone
-from wellheard.scoring.scorer import ASPECTS, Predictions, percent
-from wellheard.text.phones import (
-    PHONES,
-    SILENCE,
-    UNVOICED,
-    VOWELS,
-    phone_index,
-    to_ipa,
-    without_stress,
-)
+from wellheard.alignment.forced import AlignedWord
+from wellheard.networks.features import AcousticFeatures
+from wellheard.report import Accent, Alternative, Phone, Severity
+from wellheard.scoring.detection import Detection
+from wellheard.scoring.scorer import Predictions, percent
+from wellheard.scoring.substitutions import CLASSES
+from wellheard.text.functional_load import FunctionalLoad
+from wellheard.text.ipa import phone_ipa, word_ipa
+from wellheard.text.phones import PHONES, SILENCE, without_stress
 
-FLAGGED_PHONE_AT_MOST = 85
-LONGEST_DELETION_FRAMES = 2
-# Another phone held this long and this clearly is an error, however good the speaker.
-PLAIN_ERROR_FRAMES = 4
-PLAIN_ERROR_POSTERIOR = 0.75
-NATIVE_LIKE_ACCURACY = 90
-
-REDUCED_VOWELS = frozenset({"AH", "IH"})
-COLUMNS = (*PHONES, None)
+HIGHEST_SCORE: dict[Severity, int] = {"slight": 89, "serious": 69}
+# An error is serious when it is this sure, in log odds, and its harm reaches this much.
+SURE_LOG_ODDS = 2.2
+SERIOUS_HARM = 0.6
+ANOTHER_WORD_HARM = 0.35
+WEAK_VOWEL_SHARE_OF_LOAD = 0.4
+ADDED_OR_DROPPED_LOAD = 0.25
+ALTERNATIVES = 5
 
 
-def describe_phone(
-    utterance: AlignedUtterance,
-    word: int,
-    place: int,
-    predicted: Predictions,
-    error_threshold: float,
-) -> Phone:
-    """The phone at a place in a word of the text, given the scorer's opinion of that word."""
-    aligned = utterance.alignment.words[word]
-    start, end = aligned.edges[place : place + 2]
-    expected = without_stress(aligned.phones[place])
-    heard: str | None = expected
-    points = percent(predicted.phone[place])
+@dataclass(frozen=True)
+class ScoredWord:
+    """One spoken word's share of an analysis."""
 
-    plain = _confident_substitution(utterance, expected, start, end)
-    if plain or predicted.error_odds[place] > error_threshold:
-        instead = plain or _heard_instead(utterance, expected, start, end)
-        readings = {instead, None} if end - start <= LONGEST_DELETION_FRAMES else {instead}
-        accuracy = percent(predicted.aspects[place, ASPECTS.index("accuracy")])
-        native_like = accuracy >= NATIVE_LIKE_ACCURACY
-        if any(_is_accepted(utterance, word, place, each, native_like) for each in readings):
-            points = max(points, percent(predicted.word.mean()))
-        else:
-            heard = instead
-            points = min(points, FLAGGED_PHONE_AT_MOST)
-
-    substitute = None if heard == expected else heard
-    return Phone(
-        phone=expected,
-        ipa=to_ipa(aligned.phones[place]),
-        start_s=utterance.features.start_s(start),
-        end_s=utterance.features.end_s(end),
-        score=points,
-        error="deleted" if heard is None else "substituted" if substitute else None,
-        heard=substitute,
-        heard_ipa=substitute and to_ipa(substitute),
-    )
+    text: str
+    aligned: AlignedWord
+    predictions: Predictions
+    detection: Detection
+    understood: float
 
 
-def phones_around(utterance: AlignedUtterance, start: int, end: int) -> set[str | None]:
-    """What the text expects in a span of frames and on either side of it. None is silence."""
-    return {COLUMNS[column] for column in utterance.expected[max(start - 1, 0) : end + 1]}
+@dataclass(frozen=True)
+class PhoneWriter:
+    features: AcousticFeatures
+    functional_load: FunctionalLoad
+    accent: Accent
 
+    def phones(self, word: ScoredWord) -> list[Phone]:
+        symbols = word_ipa(word.text, word.aligned.phones, self.accent)
+        return [self._phone(word, place, ipa) for place, ipa in enumerate(symbols)]
 
-def _confident_substitution(
-    utterance: AlignedUtterance, expected: str, start: int, end: int
-) -> str | None:
-    # Vowels and voicing vary too much among natives for any difference in them to be plain.
-    if end - start < PLAIN_ERROR_FRAMES or expected in VOWELS:
-        return None
-    shares = _shares(utterance, start, end)
-    heard = COLUMNS[shares.argmax()]
-    if (
-        heard is None
-        or shares.max() < PLAIN_ERROR_POSTERIOR
-        or _same_but_for_voice(heard, expected)
-    ):
-        return None
-    return None if heard in phones_around(utterance, start, end) else heard
+    def severity(self, word: ScoredWord, start: int, end: int, heard: str | None) -> Severity:
+        """Of saying `heard` for the word's phones from `start` to `end`: one, or none if added."""
+        said = [without_stress(phone) for phone in word.aligned.phones]
+        load = ADDED_OR_DROPPED_LOAD
+        if heard and start < end:
+            is_weak = word.aligned.phones[start].endswith("0")
+            load = self.functional_load(said[start], heard)
+            load *= WEAK_VOWEL_SHARE_OF_LOAD if is_weak else 1
+        said[start:end] = [heard] if heard else []
+        harm = load + ANOTHER_WORD_HARM * self.functional_load.is_word(said)
+        return "serious" if harm + (1 - word.understood / 100) >= SERIOUS_HARM else "slight"
 
-
-def _heard_instead(utterance: AlignedUtterance, expected: str, start: int, end: int) -> str | None:
-    """The likeliest other phone, or None if there was only silence or a neighbour's edge."""
-    shares = _shares(utterance, start, end)
-    shares[phone_index(expected)] = 0
-    likeliest = COLUMNS[shares.argmax()]
-    same_class = [(phone in VOWELS) == (expected in VOWELS) for phone in PHONES]
-    if end - start > LONGEST_DELETION_FRAMES and utterance.posteriorgram.is_speech[start:end].any():
-        return PHONES[np.argmax(shares[:SILENCE] * same_class)]
-    if likeliest is None or likeliest in phones_around(utterance, start, end):
-        return None
-    return likeliest if same_class[phone_index(likeliest)] else None
-
-
-def _is_accepted(
-    utterance: AlignedUtterance, word: int, place: int, heard: str | None, native_like: bool
-) -> bool:
-    """Whether what was heard is how a native might say the word here."""
-    aligned = utterance.alignment.words[word]
-    said = [without_stress(phone) for phone in aligned.phones]
-    expected = said[place]
-    if aligned.phones[place].endswith("0") and {expected, heard} <= REDUCED_VOWELS:
-        return True
-    if place == len(said) - 1:
-        end = aligned.edges[-1]
-        following = COLUMNS[utterance.expected[end]] if end < len(utterance.expected) else None
-        # "These spoons" has one long S.
-        if following and heard in (None, following) and _same_but_for_voice(following, expected):
-            return True
-        # In a learner, experts hear this as an error all the same.
-        if native_like and is_native_final_devoicing(said, heard, following):
-            return True
-    said[place : place + 1] = [heard] if heard else []
-    accepted = utterance.text[word].pronunciations
-    return any(said == [without_stress(phone) for phone in phones] for phones in accepted)
-
-
-def is_native_final_devoicing(word: list[str], heard: str | None, following: str | None) -> bool:
-    """The Z of "bugs" has no voice, and nor has the one in "these things"."""
-    *_, before, last = None, *word
-    is_devoiced = (last, heard) in UNVOICED.items()
-    return is_devoiced and (before in UNVOICED or following in UNVOICED.values())
-
-
-def _shares(utterance: AlignedUtterance, start: int, end: int) -> NDArray[np.float32]:
-    heads = utterance.posteriorgram.posteriors, utterance.posteriorgram.native_posteriors
-    return np.asarray((heads[0][start:end] + heads[1][start:end]).mean(axis=0) / 2, np.float32)
-
-
-def _same_but_for_voice(one: str, other: str) -> bool:
-    return UNVOICED.get(one, one) == UNVOICED.get(other, other)
+    def _phone(self, word: ScoredWord, place: int, ipa: str) -> Phone:
+        detection, score = word.detection, percent(word.predictions.phone[place])
+        probabilities = np.exp(detection.log_likelihoods[place, :SILENCE])
+        phone = Phone(
+            phone=without_stress(word.aligned.phones[place]),
+            ipa=ipa,
+            start_s=self.features.start_s(word.aligned.edges[place]),
+            end_s=self.features.end_s(word.aligned.edges[place + 1]),
+            score=score,
+            alternatives=[
+                Alternative(
+                    phone=PHONES[column], probability=round(float(probabilities[column]), 3)
+                )
+                for column in np.argsort(-probabilities)[:ALTERNATIVES]
+            ],
+        )
+        if detection.log_odds[place] <= 0:
+            return phone
+        heard = CLASSES[detection.heard[place]]
+        is_sure = detection.log_odds[place] >= SURE_LOG_ODDS
+        severity = self.severity(word, place, place + 1, heard) if is_sure else "slight"
+        verdict = {
+            "score": min(score, HIGHEST_SCORE[severity]),
+            "error": "substituted" if heard else "deleted",
+            "heard": heard,
+            "heard_ipa": heard and phone_ipa(heard, self.accent),
+            "severity": severity,
+        }
+        return phone.model_copy(update=verdict)

@@ -1,7 +1,7 @@
 """A small network that rates phones, words and stretches of speech as the experts would.
 
-Each phone sees only a fixed number of phones around it, and a recording's scores are the mean of
-its phones'. So a long recording scores as its parts do.
+It reads the phones of one window at a time, and a recording's scores are the mean of its phones'.
+So a long recording scores as its parts do.
 """
 
 from collections.abc import Sequence
@@ -12,12 +12,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wellheard.networks.posteriorgram import ENCODER_WIDTH, Standardise
-from wellheard.scoring.phone_features import DELIVERY_WIDTH, SOUND_WIDTH, PhoneFeatures, Rows
+from wellheard.alignment.spans import Indices, Rows
+from wellheard.networks.features import ENCODER_WIDTH
+from wellheard.networks.posteriorgram import Standardise
+from wellheard.scoring.phone_features import DELIVERY_WIDTH, SOUND_WIDTH, PhoneFeatures
 from wellheard.text.phones import PHONES
 
 WIDTH = 96
-NEIGHBOURHOOD_PHONES = 20
 ASPECTS = ("overall", "accuracy", "fluency", "prosody")
 
 
@@ -29,26 +30,22 @@ class Batch(NamedTuple):
     frames: Tensor
     sound: Tensor
     delivery: Tensor
-    first: Tensor
-    """For each phone, the row at which its recording starts."""
-    last: Tensor
+    windows: Tensor
+    """Like `words`, numbered through the whole batch."""
 
     @classmethod
     def of(cls, recordings: Sequence[PhoneFeatures]) -> Batch:
-        lengths = np.array([len(phone_features.phones) for phone_features in recordings])
-        firsts = np.cumsum(lengths) - lengths
-        words = [
-            phone_features.words + first
-            for phone_features, first in zip(recordings, firsts, strict=True)
-        ]
+        def numbered(name: str) -> Indices:
+            starts = [np.diff(getattr(each, name), prepend=-1) > 0 for each in recordings]
+            return np.asarray(np.cumsum(np.concatenate(starts)) - 1)
+
         columns = (
-            np.concatenate([phone_features.phones for phone_features in recordings]),
-            np.concatenate(words),
-            np.concatenate([phone_features.frames for phone_features in recordings]),
-            np.concatenate([phone_features.sound for phone_features in recordings]),
-            np.concatenate([phone_features.delivery for phone_features in recordings]),
-            np.repeat(firsts, lengths),
-            np.repeat(firsts + lengths - 1, lengths),
+            np.concatenate([each.phones for each in recordings]),
+            numbered("words"),
+            np.concatenate([each.frames for each in recordings]),
+            np.concatenate([each.sound for each in recordings]),
+            np.concatenate([each.delivery for each in recordings]),
+            numbered("windows"),
         )
         return cls(*map(torch.from_numpy, columns))
 
@@ -58,7 +55,7 @@ class Predictions:
     """One row a phone. Scores run from about 0 to about 1."""
 
     error_odds: Rows
-    """The log odds that another sound, or none, was said."""
+    """The log odds that an expert would mark the phone down."""
     phone: Rows
     word: Rows
     aspects: Rows
@@ -68,23 +65,26 @@ class Predictions:
         return Predictions(*(column[start:end] for column in vars(self).values()))
 
 
-class PhoneEncoder(nn.Module):
-    """Embeds one phone's features, conditioned on the phone that was expected."""
+class BidirectionalLSTM(nn.Module):
+    """Over sequences laid end to end. torch's own, on packed sequences, is several times slower."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.from_frames = nn.Linear(ENCODER_WIDTH, WIDTH)
-        self.from_sound = nn.Linear(SOUND_WIDTH, WIDTH)
-        self.gate = nn.Embedding(len(PHONES), WIDTH)
-        self.shift = nn.Embedding(len(PHONES), WIDTH)
-        nn.init.normal_(self.gate.weight, mean=0, std=0.5)
-        nn.init.normal_(self.shift.weight, std=0.3)
-        self.mix = nn.Sequential(nn.ReLU(), nn.Dropout(0.1), nn.Linear(WIDTH, WIDTH), nn.ReLU())
+        self.forwards = nn.LSTM(WIDTH, WIDTH // 2, batch_first=True)
+        self.backwards = nn.LSTM(WIDTH, WIDTH // 2, batch_first=True)
 
-    def forward(self, phones: Tensor, frames: Tensor, sound: Tensor) -> Tensor:
-        heard = self.from_frames(frames) + self.from_sound(sound)
-        read: Tensor = self.mix(heard * (1 + self.gate(phones)) + self.shift(phones))
-        return read
+    def forward(self, rows: Tensor, lengths: Tensor) -> Tensor:
+        forwards = self._run(self.forwards, rows, lengths)
+        backwards = self._run(self.backwards, rows.flip(0), lengths.flip(0)).flip(0)
+        return torch.cat([forwards, backwards], dim=1)
+
+    @staticmethod
+    def _run(lstm: nn.LSTM, rows: Tensor, lengths: Tensor) -> Tensor:
+        longest = int(lengths.max())
+        places = (torch.arange(longest) < lengths[:, None]).flatten().nonzero()[:, 0]
+        padded = rows.new_zeros(len(lengths) * longest, WIDTH).index_copy(0, places, rows)
+        states: Tensor = lstm(padded.view(len(lengths), longest, WIDTH))[0]
+        return states.flatten(0, 1).index_select(0, places)
 
 
 class Scorer(nn.Module):
@@ -93,34 +93,30 @@ class Scorer(nn.Module):
         self.standardise_frames = Standardise(ENCODER_WIDTH)
         self.standardise_sound = Standardise(SOUND_WIDTH)
         self.standardise_delivery = Standardise(DELIVERY_WIDTH)
-        self.reader = PhoneEncoder()
+        self.embed = nn.Linear(ENCODER_WIDTH + SOUND_WIDTH + DELIVERY_WIDTH, WIDTH)
+        self.gate = nn.Embedding(len(PHONES), WIDTH)
+        self.shift = nn.Embedding(len(PHONES), WIDTH)
+        self.context = BidirectionalLSTM()
+        self.scores = nn.Linear(2 * WIDTH, 2 + len(ASPECTS))
+        nn.init.constant_(self.scores.bias, 0.8)
         self.error = nn.Linear(2 * WIDTH, 1)
-        self.with_delivery = nn.Sequential(nn.Linear(WIDTH + DELIVERY_WIDTH, WIDTH), nn.ReLU())
-        self.with_neighbours = nn.Sequential(nn.Linear(3 * WIDTH, WIDTH), nn.ReLU())
-        self.segments = _head(3 * WIDTH, 2, start=0.5)
-        self.aspects = _head(2 * WIDTH, len(ASPECTS), start=0.8)
 
     def forward(self, batch: Batch, frame_mask: Tensor | float = 1.0) -> Tensor:
         """For each phone: the error's log odds, the phone's score, its word's, then `ASPECTS`."""
-        frames = self.standardise_frames(batch.frames) * frame_mask
-        read = self.reader(batch.phones, frames, self.standardise_sound(batch.sound))
-        own = self.with_delivery(torch.cat([read, self.standardise_delivery(batch.delivery)], 1))
-
-        rows = torch.arange(len(own))
-        before = own.roll(1, 0) * (rows > batch.first)[:, None]
-        after = own.roll(-1, 0) * (rows < batch.last)[:, None]
-        local = own + self.with_neighbours(torch.cat([before, own, after], 1))
-        word = group_means(local, batch.words).index_select(0, batch.words)
-        neighbourhood = _neighbourhood_means(local, batch.first, batch.last)
-
+        inputs = [
+            self.standardise_frames(batch.frames) * frame_mask,
+            self.standardise_sound(batch.sound),
+            self.standardise_delivery(batch.delivery),
+        ]
+        # What a feature means depends on which phone was expected.
+        gate, shift = 2 * self.gate(batch.phones).sigmoid(), 0.3 * self.shift(batch.phones)
+        own = torch.relu(self.embed(torch.cat(inputs, dim=1)) * gate + shift)
+        context = self.context(own, torch.bincount(batch.windows))
         # An error is judged from the phone itself and from how the speaker does in general, but
         # not from the phones beside it, so that it cannot spread to them.
-        error = self.error(torch.cat([read, neighbourhood], 1))
-        # Most phones and words get full marks, which the curve reaches and then stays close to.
-        segments = 1.05 * torch.sigmoid(
-            4 * self.segments(torch.cat([local, word, neighbourhood], 1))
-        )
-        return torch.cat([error, segments, self.aspects(torch.cat([local, neighbourhood], 1))], 1)
+        speaker = group_means(context, batch.windows).index_select(0, batch.windows)
+        error = self.error(torch.cat([own, speaker], dim=1))
+        return torch.cat([error, self.scores(torch.cat([own, context], dim=1))], dim=1)
 
 
 @torch.inference_mode()
@@ -137,17 +133,3 @@ def percent(score: float | np.floating) -> int:
 def group_means(rows: Tensor, groups: Tensor) -> Tensor:
     sizes = torch.bincount(groups).clamp_min(1)
     return rows.new_zeros(len(sizes), rows.shape[1]).index_add(0, groups, rows) / sizes[:, None]
-
-
-def _neighbourhood_means(rows: Tensor, first: Tensor, last: Tensor) -> Tensor:
-    places = torch.arange(len(rows))
-    start = torch.maximum(places - NEIGHBOURHOOD_PHONES, first)
-    end = torch.minimum(places + NEIGHBOURHOOD_PHONES, last) + 1
-    sums = nn.functional.pad(rows.cumsum(dim=0), (0, 0, 1, 0))
-    return (sums.index_select(0, end) - sums.index_select(0, start)) / (end - start)[:, None]
-
-
-def _head(inputs: int, outputs: int, start: float) -> nn.Module:
-    last = nn.Linear(WIDTH, outputs)
-    nn.init.constant_(last.bias, start)
-    return nn.Sequential(nn.Linear(inputs, WIDTH), nn.ReLU(), last)

@@ -1,4 +1,4 @@
-"""Wellheard's own trained models, and their files."""
+"""Wellheard's own trained networks, and their file."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,16 +9,33 @@ from torch import nn
 
 from wellheard.bundle import NETWORKS_FILE
 from wellheard.measures.phonological import Panel
+from wellheard.networks.ctc import CtcHead
 from wellheard.networks.posteriorgram import PhoneHead, PhoneHeads
+from wellheard.networks.segments import PhoneRecogniser
 from wellheard.scoring.scorer import Scorer
 
 SCORERS = 4
 
 
 @dataclass(frozen=True)
+class PhoneNetworks:
+    heads: PhoneHeads
+    ctc_head: CtcHead
+    recogniser: PhoneRecogniser
+
+
+@dataclass(frozen=True)
+class Scorers:
+    """Two sets, since a transcript hides the errors that a text reveals. Each set is averaged."""
+
+    read: list[Scorer]
+    free: list[Scorer]
+
+
+@dataclass(frozen=True)
 class TrainedModels:
-    phone_heads: PhoneHeads
-    scorers: list[Scorer]
+    phones: PhoneNetworks
+    scorers: Scorers
     panel: Panel
     error_threshold: float
     """A phone is flagged when the log odds of an error pass this."""
@@ -26,20 +43,22 @@ class TrainedModels:
     @classmethod
     def load(cls, folder: Path) -> TrainedModels:
         tensors = load_file(folder / NETWORKS_FILE)
-        panel = tensors.pop("panel").float().numpy()
-        error_threshold = tensors.pop("error_threshold").item()
-        phone_heads = PhoneHeads(PhoneHead(), PhoneHead())
-        scorers = [Scorer() for _ in range(SCORERS)]
-        _networks(phone_heads, scorers).eval().load_state_dict(tensors)
-        return cls(phone_heads, scorers, panel, error_threshold)
+        models = cls(
+            PhoneNetworks(PhoneHeads(PhoneHead(), PhoneHead()), CtcHead(), PhoneRecogniser()),
+            Scorers([Scorer() for _ in range(SCORERS)], [Scorer() for _ in range(SCORERS)]),
+            tensors.pop("panel").float().numpy(),
+            tensors.pop("error_threshold").item(),
+        )
+        models._networks().eval().load_state_dict(tensors)
+        return models
 
     def save(self, folder: Path) -> None:
-        tensors = _networks(self.phone_heads, self.scorers).state_dict()
+        tensors = self._networks().state_dict()
         tensors["error_threshold"] = torch.tensor(self.error_threshold)
         tensors["panel"] = torch.from_numpy(self.panel)
         halved = {name: tensor.half() for name, tensor in tensors.items()}
         (folder / NETWORKS_FILE).write_bytes(save(halved))
 
-
-def _networks(phone_heads: PhoneHeads, scorers: list[Scorer]) -> nn.Module:
-    return nn.ModuleDict({"phone_heads": phone_heads, "scorers": nn.ModuleList(scorers)})
+    def _networks(self) -> nn.Module:
+        scorers = {mode: nn.ModuleList(own) for mode, own in vars(self.scorers).items()}
+        return nn.ModuleDict(vars(self.phones) | scorers)

@@ -1,24 +1,30 @@
-"""The report's words: when each was said, how well, and with what stress."""
+"""The report's words: when each was said, how well, and whether it would be understood."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
+from wellheard.alignment.added_sounds import Sound, added_sounds
 from wellheard.alignment.forced import AlignedWord
+from wellheard.alignment.insertions import Insertion, sounds_of
 from wellheard.alignment.utterance import AlignedUtterance
-from wellheard.report import Phone, Stress, Word
-from wellheard.scoring.insertions import added_phones, as_inserted, with_added_words
-from wellheard.scoring.phones import FLAGGED_PHONE_AT_MOST, describe_phone
-from wellheard.scoring.scorer import Predictions, percent
-from wellheard.text.phones import (
-    main_stress,
-    to_ipa,
-    vowel_places,
-    without_stress,
-)
+from wellheard.networks.listener import DOUBTED, HeardWord
+from wellheard.report import Accent, Phone, Stress, Word
+from wellheard.scoring.analysis import Analysis
+from wellheard.scoring.intelligibility import MISHEARD_BELOW, MISSED_BELOW
+from wellheard.scoring.phones import PhoneWriter, ScoredWord
+from wellheard.scoring.scorer import percent
+from wellheard.text.functional_load import FunctionalLoad
+from wellheard.text.ipa import phone_ipa, word_ipa
+from wellheard.text.lexicon import is_listed
+from wellheard.text.phones import main_stress, vowel_places, without_stress
+from wellheard.text.readings import plain
+from wellheard.text.words import TextWord
 
-# Experts give most words with a slight fault full marks, so a flag costs a word only a little.
-WORD_ABOVE_WORST_PHONE = 10
+# Scores agree with the verdict: a mispronounced word gets at most this, and any other at least.
+MISPRONOUNCED_AT_MOST = 79
+PASSING_AT_LEAST = 50
 UNSAID_WORD_BELOW = 70
 UNSAID_WORD_POSTERIOR = 0.05
 CLEAR_TEXT_MATCH = 0.7
@@ -27,45 +33,88 @@ STRESS_MARGIN = 3.0
 
 
 def describe_words(
-    utterance: AlignedUtterance, predictions: Predictions, error_threshold: float
+    analysis: Analysis, functional_load: FunctionalLoad, accent: Accent
 ) -> list[Word]:
-    ends = np.cumsum([len(word.edges[1:]) for word in utterance.alignment.words])
+    """The text's words, with any other speech straight after the spoken word that it follows."""
+    utterance = analysis.utterance
+    writer = PhoneWriter(utterance.features, functional_load, accent)
+    spoken = zip(_scored_words(analysis), analysis.heard, strict=True)
     words = [
-        _describe_word(utterance, number, predictions.of_rows(start, end), error_threshold)
-        for number, (start, end) in enumerate(pairwise([0, *ends]))
+        _describe_word(utterance, written, *next(spoken), writer)
+        if aligned.edges
+        else _omitted(written.text, aligned, accent)
+        for written, aligned in zip(utterance.text, utterance.alignment.words, strict=True)
     ]
-    return with_added_words(utterance, words)
+    for place, insertions in sorted(analysis.insertions.items(), reverse=True):
+        words[place:place] = [_inserted_word(utterance, each, accent) for each in insertions]
+    return words
+
+
+def _scored_words(analysis: Analysis) -> Iterator[ScoredWord]:
+    utterance = analysis.utterance
+    spoken = utterance.alignment.spoken
+    rows = pairwise([0, *np.cumsum([len(word.phones) for word in spoken])])
+    for number, (start, end) in enumerate(rows):
+        yield ScoredWord(
+            utterance.spoken_text[number].text,
+            spoken[number],
+            analysis.predictions.of_rows(start, end),
+            analysis.detection.of_rows(start, end),
+            float(analysis.understood[number]),
+        )
 
 
 def _describe_word(
-    utterance: AlignedUtterance, number: int, predicted: Predictions, threshold: float
+    utterance: AlignedUtterance,
+    written: TextWord,
+    word: ScoredWord,
+    heard: HeardWord,
+    writer: PhoneWriter,
 ) -> Word:
-    written, aligned = utterance.text[number], utterance.alignment.words[number]
-    if not aligned.edges:
-        return _omitted(written.text, aligned)
     if utterance.is_filler(written):
-        return as_inserted(utterance, written.text, aligned)
-    score = percent(predicted.word.mean())
-    if _was_squeezed_in(utterance, aligned, score):
-        return _omitted(written.text, aligned)
+        return _inserted_word(utterance, (word.text, sounds_of(word.aligned), False), writer.accent)
+    score = percent(word.predictions.word.mean())
+    is_doubted = heard.log_probability < DOUBTED
+    if is_doubted and _was_squeezed_in(utterance, word.aligned, score):
+        return _omitted(word.text, word.aligned, writer.accent)
 
-    phones = [
-        describe_phone(utterance, number, place, predicted, threshold)
-        for place in range(len(aligned.phones))
-    ]
-    worst = min(FLAGGED_PHONE_AT_MOST, *(phone.score for phone in phones))
-    if aligned.recognised:
-        phones = added_phones(utterance, aligned, phones)
-    wrong = any(phone.error for phone in phones)
+    phones = _with_added_sounds(utterance, word, heard, writer)
+    is_misheard = heard.rival and word.understood < MISHEARD_BELOW and is_listed(plain(heard.rival))
+    is_serious = any(phone.severity == "serious" for phone in phones)
+    is_wrong = is_misheard or is_serious or word.understood < MISSED_BELOW
     return Word(
-        text=written.text,
+        text=word.text,
         start_s=phones[0].start_s,
         end_s=phones[-1].end_s,
-        score=min(score, worst + WORD_ABOVE_WORST_PHONE) if wrong else score,
-        error="mispronounced" if wrong else None,
-        stress=_stress(utterance, aligned),
+        score=min(score, MISPRONOUNCED_AT_MOST) if is_wrong else max(score, PASSING_AT_LEAST),
+        error="mispronounced" if is_wrong else None,
+        understood=round(word.understood),
+        heard_as=_as_written(heard.rival) if heard.rival and is_misheard else None,
+        stress=_stress(utterance, word.aligned),
         phones=phones,
     )
+
+
+def _as_written(rival: str) -> str:
+    """Whisper gives the first word of a recording a capital, whatever it is."""
+    return rival if rival.partition("'")[0] == "I" else rival.lower()
+
+
+def _with_added_sounds(
+    utterance: AlignedUtterance, word: ScoredWord, heard: HeardWord, writer: PhoneWriter
+) -> list[Phone]:
+    phones = writer.phones(word)
+    added = added_sounds(utterance, word.aligned, heard) if word.aligned.recognised else {}
+    for place, sound in sorted(added.items(), reverse=True):
+        new = _inserted_phone(utterance, sound, writer.accent)
+        new = new.model_copy(update={"severity": writer.severity(word, place, place, sound.phone)})
+        # The neighbours give up the time that it took.
+        if place < len(phones):
+            phones[place] = phones[place].model_copy(update={"start_s": new.end_s})
+        if place:
+            phones[place - 1] = phones[place - 1].model_copy(update={"end_s": new.start_s})
+        phones.insert(place, new)
+    return phones
 
 
 def _was_squeezed_in(utterance: AlignedUtterance, word: AlignedWord, score: int) -> bool:
@@ -85,17 +134,18 @@ def _was_squeezed_in(utterance: AlignedUtterance, word: AlignedWord, score: int)
     return 0 < len(own) <= len(word.phones) + 1 and bool(fits.mean() < UNSAID_WORD_POSTERIOR)
 
 
-def _omitted(text: str, aligned: AlignedWord) -> Word:
+def _omitted(text: str, aligned: AlignedWord, accent: Accent) -> Word:
     phones = [
         Phone(
             phone=without_stress(phone),
-            ipa=to_ipa(phone),
+            ipa=ipa,
             start_s=None,
             end_s=None,
             score=0,
             error="deleted",
+            severity="serious",
         )
-        for phone in aligned.phones
+        for phone, ipa in zip(aligned.phones, word_ipa(text, aligned.phones, accent), strict=True)
     ]
     return Word(text=text, start_s=None, end_s=None, score=0, error="omitted", phones=phones)
 
@@ -112,3 +162,31 @@ def _stress(utterance: AlignedUtterance, word: AlignedWord) -> Stress | None:
     )
     odds[expected] += STRESS_MARGIN
     return Stress(expected=expected + 1, heard=int(odds.argmax()) + 1)
+
+
+def _inserted_word(utterance: AlignedUtterance, insertion: Insertion, accent: Accent) -> Word:
+    text, sounds, repeated = insertion
+    phones = [_inserted_phone(utterance, sound, accent) for sound in sounds]
+    return Word(
+        text=text or f"/{''.join(phone.ipa for phone in phones)}/",
+        start_s=phones[0].start_s,
+        end_s=phones[-1].end_s,
+        score=0,
+        error="inserted",
+        repeated=repeated,
+        phones=phones,
+    )
+
+
+def _inserted_phone(utterance: AlignedUtterance, sound: Sound, accent: Accent) -> Phone:
+    return Phone(
+        phone=sound.phone,
+        ipa=phone_ipa(sound.phone, accent),
+        start_s=utterance.features.start_s(sound.start),
+        end_s=utterance.features.end_s(sound.end),
+        score=0,
+        error="inserted",
+        heard=sound.phone,
+        heard_ipa=phone_ipa(sound.phone, accent),
+        severity="slight",
+    )

@@ -56,3 +56,7 @@ def main_stress(phones: Pronunciation) -> int | None:
     vowels = [phones[place] for place in vowel_places(phones)]
     stressed = [syllable for syllable, vowel in enumerate(vowels) if vowel.endswith("1")]
     return stressed[0] if len(vowels) > 1 and len(stressed) == 1 else None
+
+
+def voiceless(phone: str) -> str:
+    return UNVOICED.get(phone, phone)

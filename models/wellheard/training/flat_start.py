@@ -13,8 +13,8 @@ from scipy.ndimage import uniform_filter1d
 from scipy.special import softmax
 
 from wellheard.alignment.forced import Choices, Posteriors, force_align
+from wellheard.alignment.spans import Rows
 from wellheard.networks.features import AcousticFeatures
-from wellheard.scoring.phone_features import Rows
 from wellheard.text.phones import SILENCE, phone_index
 
 type Labels = NDArray[np.int64]

@@ -7,14 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 from torch.nn import functional
 
 from wellheard.alignment.forced import Alignment
 from wellheard.networks.posteriorgram import STRESS_OUTPUT, PhoneHead
 from wellheard.text.phones import SILENCE, main_stress, vowel_places
+from wellheard.training.optimising import RandomRows, fast_products, optimise
 
-STEPS = 5000
-ADAPTING_STEPS = 2000
+STEPS = 4000
+ADAPTING_STEPS = 1500
 BATCH_FRAMES = 512
 INPUT_DROPOUT = 0.25
 WRONG_PHONE_WEIGHT = 2.0
@@ -63,25 +65,21 @@ def fit_phone_head(
         head.standardise.fit(frames[::20])
     else:
         head, steps = deepcopy(start), ADAPTING_STEPS
-    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, steps, pct_start=0.1)
-    # Drawing a fresh dropout mask would cost more than the step itself.
-    masks = functional.dropout(torch.ones(8 * BATCH_FRAMES, frames.shape[1]), INPUT_DROPOUT)
-    for _ in range(steps):
+    masks = RandomRows(functional.dropout(torch.ones(4096, frames.shape[1]), INPUT_DROPOUT))
+
+    def loss() -> Tensor:
         batch = torch.randint(len(frames), (BATCH_FRAMES,))
-        mask = masks[int(torch.randint(7 * BATCH_FRAMES, ())) :][:BATCH_FRAMES]
-        logits = head.layers(head.standardise(frames[batch]) * mask)
+        with fast_products():
+            logits = head.layers(head.standardise(frames[batch]) * masks(len(batch))).float()
         known = stressed[batch] != UNKNOWN
         surprise = functional.cross_entropy(
             logits[:, :STRESS_OUTPUT], phones[batch], reduction="none"
         )
         doubt = -torch.log1p(-0.999 * torch.exp(-surprise))
-        loss = torch.where(wrong[batch], WRONG_PHONE_WEIGHT * doubt, surprise).mean()
-        loss += 0.2 * functional.binary_cross_entropy_with_logits(
+        stress = functional.binary_cross_entropy_with_logits(
             logits[known, STRESS_OUTPUT], stressed[batch][known].float()
         )
-        optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
-        schedule.step()
-    return head.eval()
+        return torch.where(wrong[batch], WRONG_PHONE_WEIGHT * doubt, surprise).mean() + 0.2 * stress
+
+    optimise(head, loss, steps, decay=0.1)
+    return head

@@ -1,19 +1,22 @@
-"""Fits the default regression: ridge regression in which no measure may give backwards advice."""
+"""Fits the default regression: ridge regression towards the paper's published weights.
 
-from collections.abc import Collection, Sequence
+Read sentences say little about pace and pauses, so those measures keep most of their prior. No
+measure may take the sign that would give backwards advice.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import nnls
 
-from wellheard.measures.catalogue import MEASURES, Measures
+from wellheard.calibration.linear import with_parameters
+from wellheard.measures.catalogue import MEASURES, PAPER_MEASURES, Measures
 from wellheard.scoring.regression import (
     FEWEST_WORDS,
     HIGHEST_SCORE,
     INTERVAL_COVERAGE,
     LOWEST_SCORE,
-    MAX_DEVIATIONS,
     NORMAL_MARGIN,
     Regression,
     Term,
@@ -21,10 +24,54 @@ from wellheard.scoring.regression import (
 from wellheard.training.data.corpora import Ratings
 
 FITTED_ON = (
-    "Five experts' total scores for speechocean762's read sentences, mapped to 1-9, "
-    "and LibriSpeech's native readers at 9"
+    "Five experts' total scores for speechocean762's read sentences, mapped to 1-9, LibriSpeech's "
+    "native readers at 9, and distorted copies of both at lower scores"
 )
-RIDGE = 0.01
+# How many points each distortion is taken to cost. Only their order is known.
+POINTS_LOST = {
+    "flattened": 0.5,
+    "slowed": 1,
+    "halting": 2,
+    "masked": 3,
+    "scrambled": 8,
+    "reversed": 8,
+}
+# Weak speakers are few, and would otherwise be drawn up towards the mean.
+WEAK_BELOW = 6.0
+WEIGHT_FOR_EACH_POINT_WEAKER = 1.0
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    prior: Mapping[str, float]
+    """Each measure's weight before any rating, in points of the score for a standard deviation."""
+    ridge: float
+
+
+# Saito et al.'s standardised weights are 63% phonological, 23% temporal and 15% melodic. Each
+# group's share is spread here over their measures and ours.
+DEFAULT = Design(
+    "default-2",
+    prior={
+        "articulation_rate": 0.1,
+        "pause_ratio": 0.1,
+        "max_posterior": 0.06,
+        "inverse_posterior_gap": 0.12,
+        "pitch_variation": 0.03,
+        "intensity_variation": 0.03,
+        "words_understood": 0.35,
+        "phone_accuracy": 0.7,
+        "fluency": 0.2,
+        "prosody": 0.18,
+        "speech_rate": 0.12,
+        "run_length": 0.06,
+        "long_pauses": 0.05,
+        "filled_pauses": 0.05,
+    },
+    ridge=1.0,
+)
+SIX_MEASURES = Design("six-measures-2", prior=dict.fromkeys(PAPER_MEASURES, 0.0), ridge=0.01)
 
 
 @dataclass(frozen=True)
@@ -33,10 +80,12 @@ class RatedMeasures:
     ratings: Sequence[Ratings]
     """Empty for a native."""
     words: int
+    distortion: str | None = None
 
     @property
     def target(self) -> float:
-        return float(np.mean(expert_ratings(self.ratings))) if self.ratings else HIGHEST_SCORE
+        rating = float(np.mean(expert_ratings(self.ratings))) if self.ratings else HIGHEST_SCORE
+        return max(LOWEST_SCORE, rating - POINTS_LOST.get(self.distortion or "", 0))
 
 
 def expert_ratings(ratings: Sequence[Ratings]) -> list[float]:
@@ -46,55 +95,69 @@ def expert_ratings(ratings: Sequence[Ratings]) -> list[float]:
 
 
 def fit_regression(
-    model_name: str, observations: Sequence[RatedMeasures], names: Collection[str], extractor: str
+    design: Design, observations: Sequence[RatedMeasures], extractor: str
 ) -> Regression:
-    values = np.array([[each.measures[name] for name in names] for each in observations])
-    targets = np.array([each.target for each in observations])
-    native = np.array([not each.ratings for each in observations])
-    directions = np.array([MEASURES[name].direction for name in names])
-
-    means, scales = values.mean(axis=0), values.std(axis=0).clip(min=1e-3)
-    design = ((values - means) / scales).clip(-MAX_DEVIATIONS, MAX_DEVIATIONS)
-    centred = (design - design.mean(axis=0)) * directions
-    penalty = np.sqrt(RIDGE * len(targets)) * np.eye(len(names))
-    sizes, _ = nnls(
-        np.vstack([centred, penalty]), np.r_[targets - targets.mean(), np.zeros(len(names))]
-    )
-    coefficients = sizes * directions + 0.0
-    baseline = targets.mean() - design.mean(axis=0) @ coefficients
-
-    scores = (baseline + design @ coefficients).clip(LOWEST_SCORE, HIGHEST_SCORE)
-    residual_error, brevity_error = _fit_interval(observations, scores)
-    ranges = np.percentile(values[native], [10, 90], axis=0).T
-    return Regression(
-        name=model_name,
+    rated = [each for each in observations if each.words >= FEWEST_WORDS]
+    # Without a prior, the model is the paper's own design, fitted to real speech alone.
+    rated = [each for each in rated if any(design.prior.values()) or not each.distortion]
+    model = Regression(
+        name=design.name,
         extractor=extractor,
         fitted_on=FITTED_ON,
-        baseline=round(baseline, 4),
-        terms=[
-            Term(
-                measure=name,
-                mean=round(means[column], 4),
-                scale=round(scales[column], 4),
-                coefficient=round(coefficients[column], 4),
-                native_range=tuple(ranges[column].round(2)),
-            )
-            for column, name in enumerate(names)
+        baseline=0,
+        terms=[_term(name, rated) for name in design.prior],
+        residual_error=0,
+    )
+    deviations = model.deviations([each.measures for each in rated])
+    targets = np.array([each.target for each in rated])
+    weights = np.array(
+        [
+            1
+            if each.distortion
+            else 1 + WEIGHT_FOR_EACH_POINT_WEAKER * max(0, WEAK_BELOW - each.target)
+            for each in rated
         ],
-        residual_error=round(residual_error, 4),
-        brevity_error=round(brevity_error, 4),
+        float,
+    )
+    weights /= weights.sum()
+
+    directions = np.array([MEASURES[name].direction for name in design.prior])
+    roots, penalty = np.sqrt(weights), np.sqrt(design.ridge)
+    centred = (deviations - weights @ deviations) * directions * roots[:, None]
+    sizes, _ = nnls(
+        np.vstack([centred, penalty * np.eye(len(directions))]),
+        np.r_[(targets - weights @ targets) * roots, penalty * np.array([*design.prior.values()])],
+    )
+    coefficients = (sizes * directions).round(4) + 0.0
+    baseline = round(weights @ (targets - deviations @ coefficients), 4)
+    model = with_parameters(model, np.r_[baseline, coefficients])
+
+    learners = [each for each in rated if each.ratings and not each.distortion]
+    errors = _fit_interval(learners, model.scores([each.measures for each in learners]))
+    names = ("residual_error", "brevity_error")
+    return model.model_copy(update=dict(zip(names, np.round(errors, 4).tolist(), strict=True)))
+
+
+def _term(measure: str, observations: Sequence[RatedMeasures]) -> Term:
+    values = np.array([each.measures[measure] for each in observations])
+    natives = values[[not (each.ratings or each.distortion) for each in observations]]
+    return Term(
+        measure=measure,
+        mean=round(values.mean(), 4),
+        scale=round(max(values.std(), 1e-3), 4),
+        coefficient=0,
+        native_range=tuple(np.percentile(natives, [10, 90]).round(2)),
     )
 
 
 def _fit_interval(
-    observations: Sequence[RatedMeasures], scores: NDArray[np.float64]
+    observations: Sequence[RatedMeasures], scores: Sequence[float]
 ) -> tuple[float, float]:
     """How far single experts lie from the score on any speech, and how much further on little."""
     misses, words = np.transpose(
         [
-            (rating - score, max(each.words, FEWEST_WORDS))
+            (rating - score, each.words)
             for each, score in zip(observations, scores, strict=True)
-            if each.ratings
             for rating in expert_ratings(each.ratings)
         ]
     )

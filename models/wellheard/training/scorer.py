@@ -7,15 +7,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wellheard.networks.posteriorgram import ENCODER_WIDTH
+from wellheard.networks.features import ENCODER_WIDTH
 from wellheard.scoring.scorer import Batch, Scorer, group_means
 from wellheard.training.examples import Example
+from wellheard.training.optimising import RandomRows, optimise
 
-STEPS = 3000
-FRAME_DROPOUT = 0.7
-LEARNING_RATE = 3e-3
-WEIGHT_DECAY = 0.3
-ERROR_WEIGHT, PHONE_WEIGHT, WORD_WEIGHT, SENTENCE_WEIGHT = 0.25, 1.0, 1.0, 2.0
+STEPS = 1500
+FRAME_DROPOUT = 0.8
+WEIGHT_DECAY = 0.1
+ERROR_WEIGHT, PHONE_WEIGHT, WORD_WEIGHT, SENTENCE_WEIGHT = 0.05, 1.0, 1.5, 4.0
 
 type Mixture = Sequence[tuple[Sequence[Example], int]]
 """Kinds of example, and how many phones of each kind go into one step."""
@@ -25,6 +25,7 @@ def fit_scorer(mixture: Mixture, seed: int) -> Scorer:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     scorer = Scorer()
+    mixture = [(sorted(own, key=lambda each: len(each.targets)), count) for own, count in mixture]
     sample = Batch.of(
         [example.phone_features for _ in range(20) for example in _draw(mixture, random)]
     )
@@ -32,27 +33,28 @@ def fit_scorer(mixture: Mixture, seed: int) -> Scorer:
     scorer.standardise_sound.fit(sample.sound)
     scorer.standardise_delivery.fit(sample.delivery)
 
-    optimiser = torch.optim.AdamW(scorer.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, STEPS, pct_start=0.1)
-    masks = functional.dropout(torch.ones(4096, ENCODER_WIDTH), FRAME_DROPOUT)
-    for _ in range(STEPS):
+    masks = RandomRows(functional.dropout(torch.ones(2048, ENCODER_WIDTH), FRAME_DROPOUT))
+
+    def loss() -> Tensor:
         examples = _draw(mixture, random)
         batch = Batch.of([example.phone_features for example in examples])
-        mask = masks[torch.randint(len(masks), batch.phones.shape)]
-        loss = _loss(scorer(batch, mask), batch, examples)
-        optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
-        schedule.step()
-    return scorer.eval()
+        return _loss(scorer(batch, masks(len(batch.phones))), batch, examples)
+
+    optimise(scorer, loss, STEPS, WEIGHT_DECAY)
+    return scorer
 
 
 def _draw(mixture: Mixture, random: np.random.Generator) -> list[Example]:
-    drawn = []
+    """From the same part of each kind's range of lengths, so that little of a batch is padding."""
+    drawn, quantile = [], random.random()
     for examples, phones in mixture:
+        # Rounding at random, since one example may be several times its kind's share.
         while phones > 0:
-            drawn.append(examples[int(random.integers(len(examples)))])
-            phones -= len(drawn[-1].targets)
+            nearby = abs(quantile + random.uniform(-0.1, 0.1))
+            example = examples[int(min(nearby, 1.999 - nearby) * len(examples))]
+            if random.random() < phones / len(example.targets):
+                drawn.append(example)
+            phones -= len(example.targets)
     return drawn
 
 
@@ -65,7 +67,8 @@ def _loss(outputs: Tensor, batch: Batch, examples: Sequence[Example]) -> Tensor:
         ERROR_WEIGHT * errors
         + PHONE_WEIGHT * _squared_error(outputs[:, 1], targets[:, 1])
         + WORD_WEIGHT * _group_error(outputs[:, 2:3], targets[:, 2:3], batch.words)
-        + SENTENCE_WEIGHT * _group_error(outputs[:, 3:], targets[:, 3:], batch.first + sentences)
+        + SENTENCE_WEIGHT
+        * _group_error(outputs[:, 3:], targets[:, 3:], batch.windows * len(sentences) + sentences)
     )
 
 

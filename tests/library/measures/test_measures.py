@@ -28,7 +28,9 @@ def pause(seconds):
 def heard(*parts):
     speech = isolate_speech(np.concatenate(parts))
     pitch, intensity = track_contours(speech.samples)
-    features = AcousticFeatures(np.empty(0), speech.frame_starts_s, pitch, intensity)
+    features = AcousticFeatures(
+        np.empty(0), np.empty(0), speech.frame_starts_s, pitch, intensity, speech.window_edges
+    )
     return features, np.ones(len(pitch), bool)
 
 

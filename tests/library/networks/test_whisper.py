@@ -7,12 +7,17 @@ import transformers
 from transformers.audio_utils import mel_filter_bank
 
 from wellheard.audio.decoding import SAMPLE_RATE, decode
-from wellheard.bundle import DEFAULT_LISTENER
+from wellheard.audio.speech import isolate_speech
+from wellheard.bundle import DEFAULT_LISTENER, DEFAULT_WHISPER
 from wellheard.errors import ModelError
-from wellheard.networks.decoder import Decoder
-from wellheard.networks.encoder import Encoder, _mel_filters
-from wellheard.networks.transcriber import Transcriber
-from wellheard.networks.whisper import Checkpoint
+from wellheard.networks.listener import WordListener
+from wellheard.networks.whisper.decoder import Decoder
+from wellheard.networks.whisper.encoder import Encoder, _mel_filters
+from wellheard.networks.whisper.layers import Checkpoint
+from wellheard.networks.whisper.model import Whisper
+from wellheard.networks.whisper.transcriber import encode_and_transcribe, transcribe
+from wellheard.networks.whisper.vocabulary import TokenVocabulary
+from wellheard.text.words import read_text
 
 CPU = torch.device("cpu")
 TINY = "openai/whisper-tiny"
@@ -32,16 +37,19 @@ def test_the_mel_filters_are_whispers(bands):
 @torch.inference_mode()
 def test_the_layers_are_the_same_function(published, clips):
     checkpoint = Checkpoint.of(TINY)
-    encoder, decoder = Encoder(checkpoint), Decoder(checkpoint)
+    vocabulary = TokenVocabulary(checkpoint)
+    encoder, decoder = Encoder(checkpoint), Decoder(checkpoint, vocabulary)
     samples = np.resize(decode(clips / "sentence.opus"), 30 * SAMPLE_RATE)
-    tokens = torch.tensor([[50258, 50259, 50359, 50363, 440, 5503]])
-    theirs = published(encoder._log_mel(samples).T[None], decoder_input_ids=tokens)
+    tokens = torch.tensor([vocabulary.prompt + vocabulary.tokens(" The weather")])
+    ids = torch.tensor([[50258, 50259, 50359, 50363, 440, 5503]])
+    theirs = published(encoder._log_mel(samples).T[None], decoder_input_ids=ids)
 
-    frames = encoder([samples])
+    frames = encoder.layer_norm(encoder([samples])[-1])
     torch.testing.assert_close(frames, theirs.encoder_last_hidden_state, atol=5e-3, rtol=0)
-    context = decoder.context(frames, torch.ones(frames.shape[:2], dtype=torch.bool))
+    context = decoder.context(list(frames))
     states = torch.cat([decoder(part, context) for part in tokens.split([4, 1, 1], dim=1)], dim=1)
-    torch.testing.assert_close(decoder.to_vocabulary(states), theirs.logits, atol=5e-3, rtol=0)
+    writable = theirs.logits[..., vocabulary.ids[: vocabulary.end + 1]]
+    torch.testing.assert_close(decoder.to_vocabulary(states), writable, atol=5e-3, rtol=0)
 
 
 def test_a_model_saved_in_half_precision_shards_transcribes(published, clips, tmp_path):
@@ -49,8 +57,8 @@ def test_a_model_saved_in_half_precision_shards_transcribes(published, clips, tm
     published.float()
     transformers.AutoTokenizer.from_pretrained(TINY).save_pretrained(tmp_path)
     assert len(list(tmp_path.glob("*.safetensors"))) > 1
-    [heard] = Transcriber(Checkpoint.of(str(tmp_path)), CPU).transcribe(
-        [decode(clips / "kitchen.opus")]
+    [heard] = encode_and_transcribe(
+        Whisper(Checkpoint.of(str(tmp_path)), CPU), [decode(clips / "kitchen.opus")]
     )
     assert "breakfast in the kitchen" in heard.text
 
@@ -64,6 +72,28 @@ def test_another_kind_of_model_is_refused():
     ("text", "allowed"), [(" It's a café, for £3.", True), ("王得", False), (" Привет", False)]
 )
 def test_a_transcript_is_in_the_latin_script(assessor, text, allowed):
-    transcriber = assessor._transcriber()
-    tokens = transcriber.tokenizer.encode(text, add_special_tokens=False).ids
-    assert bool(transcriber._other_scripts()[tokens].any()) != allowed
+    vocabulary = assessor._whisper.vocabulary
+    assert (vocabulary.text(vocabulary.tokens(text)) == text) == allowed
+
+
+def test_the_stored_padding_stands_in_for_thirty_seconds_of_silence(assessor, clips):
+    [speech] = isolate_speech(decode(clips / "word.opus")).windows
+    plain = Whisper(Checkpoint.of(DEFAULT_WHISPER), CPU)
+    texts = [read_text(word) for word in ("wonderful", "wander", "thunder", "beautiful")]
+
+    def heard(whisper, samples):
+        [(_, output)] = whisper.encoder.encode([samples])
+        assert transcribe(whisper, [output])[0].text.lower().startswith("wonderful")
+        return [word.log_probability for [word] in WordListener(whisper).hear(output, texts)]
+
+    padded = np.pad(speech, (0, 30 * SAMPLE_RATE - len(speech)))
+    assert heard(assessor._whisper, speech) == pytest.approx(
+        heard(plain, padded), rel=0.25, abs=0.2
+    )
+
+
+@pytest.mark.parametrize("text", ["Nguyễn", "AT&T", "and/or", "wonderful"])
+def test_a_word_that_whisper_cannot_write_still_has_a_probability(assessor, clips, text):
+    [window] = assessor.encode(isolate_speech(decode(clips / "word.opus"))).decoder_windows
+    [words] = WordListener(assessor._whisper).hear(window, [read_text(text)])
+    assert all(-30 < word.log_probability <= 0 for word in words)

@@ -16,18 +16,10 @@ from wellheard.measures import smile
 from wellheard.measures.catalogue import PAPER_MEASURES
 from wellheard.networks import precision, runtime
 from wellheard.networks.pretrained import opening
-from wellheard.networks.whisper import Checkpoint
+from wellheard.networks.whisper.layers import Checkpoint
 from wellheard.pipeline.assessor import Request
-from wellheard.scoring.phones import is_native_final_devoicing
 from wellheard.training.data import augment
 from wellheard.training.evaluation.conditions import CONDITIONS, as_wav
-
-
-@pytest.fixture(scope="module")
-def clip(clips):
-    """A clip's path and text, by name."""
-    listed = json.loads((clips / "clips.json").read_text())
-    return lambda name: (clips / f"{name}.opus", listed[f"{name}.opus"]["text"])
 
 
 def errors(report):
@@ -92,24 +84,9 @@ def test_a_wrong_phone_is_flagged_and_no_other(assessor, clip, right, wrong, err
     assert errors(assessor.assess(*clip(right))) == []
     report = assessor.assess(*clip(wrong))
     assert errors(report) == [error]
-    [word] = [word for word in report.words if word.error]
-    assert word.error == "mispronounced"
-    assert all(phone.score >= 80 for phone in word.phones if not phone.error)
-
-
-@pytest.mark.parametrize(
-    ("word", "heard", "following", "accepted"),
-    [
-        ("DH IY Z", "S", "TH", True),
-        ("B AH G Z", "S", None, True),
-        ("B AH G Z", None, "AH", False),
-        ("AY Z", "S", None, False),
-        ("AY Z", "S", "AA", False),
-        ("AY", "AA", "T", False),
-    ],
-)
-def test_where_natives_let_the_voice_fade(word, heard, following, accepted):
-    assert is_native_final_devoicing(word.split(), heard, following) == accepted
+    [word] = [word for word in report.words if word.text == error[0]]
+    assert [phone.severity for phone in word.phones if phone.error] == ["serious"]
+    assert (word.error, word.score < 80) == ("mispronounced", True)
 
 
 def test_fillers_and_repeats_are_inserted_words(assessor, clip):
@@ -140,6 +117,8 @@ def test_the_unread_half_of_a_text_is_omitted(assessor, clip):
     omitted = [word.error == "omitted" for word in report.words]
     assert omitted == [False] * len(read.split()) + [True] * len(unread.split())
     assert report.scores.completeness == round(100 * omitted.count(False) / len(omitted))
+    assert report.comprehensibility is None
+    assert "only 8 of the text's 18 words" in report.message
 
 
 @pytest.mark.parametrize("skipped", ["the", "big", "of", "always"])
@@ -261,3 +240,23 @@ def test_a_torch_without_int8_kernels_scores_in_float32(assessor, clip, monkeypa
     monkeypatch.delattr(torch, "quantize_per_channel")
     slow, usual = Assessor().assess(*clip("bugs")), assessor.assess(*clip("bugs"))
     assert slow.comprehensibility.score == pytest.approx(usual.comprehensibility.score, abs=0.1)
+
+
+def test_a_listener_that_cannot_be_loaded_loses_no_score(clip, tmp_path):
+    report = Assessor(listener_model=str(tmp_path)).assess(*clip("sentence"), listener=True)
+    assert (report.status, report.listener) == ("scored", None)
+    assert tmp_path.name in report.message
+
+
+def test_one_recording_too_big_for_the_gpu_is_split_by_window(assessor, clip, monkeypatch):
+    path, text = clip("kitchen")
+    audio, text = as_wav(np.tile(decode(path), 8)), " ".join([text] * 8)
+    whole, encode = assessor.assess(audio, text), assessor._whisper.encoder.encode
+
+    def cramped(windows, layers):
+        if len(windows) > 1:
+            raise torch.OutOfMemoryError
+        return encode(windows, layers)
+
+    monkeypatch.setattr(assessor._whisper.encoder, "encode", cramped)
+    assert dict(assessor.assess(audio, text).scores) == pytest.approx(dict(whole.scores), abs=1)

@@ -1,27 +1,30 @@
 """The whole recipe, shortened, on a few speakers of each corpus."""
 
 import json
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.progress import Progress
 from typer.testing import CliRunner
 
 from wellheard import Assessor, WellheardError
-from wellheard.bundle import G2P_FILE, SHIPPED_WEIGHTS
+from wellheard.bundle import DEFAULT_WHISPER, G2P_FILE, SHIPPED_WEIGHTS
 from wellheard.text.phones import PHONES
-from wellheard.training import phone_head, recipe, runs, scorer
+from wellheard.training import ctc, phone_head, recipe, recogniser, runs, scorer
+from wellheard.training.data import cache, material
 from wellheard.training.data import clips as takes
-from wellheard.training.data import material
+from wellheard.training.data.cache import FeatureCache
 from wellheard.training.data.corpora import read_librispeech, read_speechocean, speaker_folds
+from wellheard.training.evaluation.agreement import summarise
 from wellheard.training.misreading import misread
 from wellheard_app.cli import app
 
 
 @pytest.fixture
 def small_corpora(corpora, tmp_path):
-    """Five learners with three sentences each and four natives with two, in the same layouts."""
+    """Five learners with three sentences each and six natives with two, in the same layouts."""
     source, learners = corpora / "speechocean762", tmp_path / "speechocean762"
     (learners / "train").mkdir(parents=True)
     for name in ("WAVE", "resource", "train/utt2spk", "train/spk2age", "train/spk2gender"):
@@ -34,7 +37,7 @@ def small_corpora(corpora, tmp_path):
     readers = {
         each.speaker: each.audio.parent for each in read_librispeech(corpora / "librispeech")
     }
-    for speaker, chapter in list(readers.items())[:4]:
+    for speaker, chapter in list(readers.items())[:6]:
         (natives / speaker).mkdir(parents=True)
         for file in [*sorted(chapter.iterdir())[:2], *chapter.glob("*.trans.txt")]:
             (natives / speaker / file.name).symlink_to(file)
@@ -46,6 +49,9 @@ def test_train_and_evaluate_run_and_keep_each_fold_unheard(
 ):
     monkeypatch.setattr(phone_head, "STEPS", 60)
     monkeypatch.setattr(phone_head, "ADAPTING_STEPS", 5)
+    monkeypatch.setattr(ctc, "STEPS", 3)
+    monkeypatch.setattr(recogniser, "STEPS", 3)
+    monkeypatch.setattr(cache, "PADDING_REFERENCES", 1)
     monkeypatch.setattr(scorer, "STEPS", 5)
     monkeypatch.setattr(material, "NOISES", 2)
     monkeypatch.setattr(takes, "SENTENCES_IN_HALF_A_MINUTE", 3)
@@ -89,23 +95,22 @@ def test_a_folder_that_is_not_the_corpus_is_named(read, tmp_path):
         read(tmp_path)
 
 
-@pytest.mark.parametrize("mode", ["With the text", "Without the text"])
-def test_cross_validated_scores_are_fair_and_few_learners_are_refused(mode):
-    """Only speechocean762 has rated children, and cross-validating on it is too slow for CI."""
-    folder = os.environ.get("WELLHEARD_EVALUATION")
-    if not folder:
-        pytest.skip("WELLHEARD_EVALUATION does not name the output of `wellheard evaluate`")
-    figures = json.loads(Path(folder, "figures.json").read_text())[mode]
-    assert abs(figures["children minus adults, at equal expert scores"]) <= 0.25
-    assert abs(figures["women minus men, at equal expert scores"]) <= 0.25
-    assert figures["seven joined against their mean, mean absolute"] <= 0.4
-    assert figures["share of sentences refused"] <= 0.01
+def test_the_shipped_weights_are_fair_to_the_reserved_children_and_women(corpora, tmp_path):
+    frames, quiet = FeatureCache(tmp_path, DEFAULT_WHISPER), Progress(disable=True)
+    figures = summarise(
+        runs.assess_unheard(corpora / "speechocean762", SHIPPED_WEIGHTS, frames, quiet)
+    )
+    assert figures["Pearson r with the experts"]["sentence total"] >= 0.75
+    for mode in ("With the text", "Without the text"):
+        # Twelve speakers leave each difference uncertain by about 0.2, on top of the 0.25 allowed.
+        assert abs(figures[mode]["children minus adults, at equal expert scores"]) <= 0.45
+        assert abs(figures[mode]["women minus men, at equal expert scores"]) <= 0.45
+        assert figures[mode]["seven joined against their mean, mean absolute"] <= 0.4
+        assert figures[mode]["share of sentences refused"] <= 0.01
 
 
-def test_a_final_s_is_never_made_an_error_for_z():
-    only_z = np.zeros((len(PHONES), len(PHONES)))
-    only_z[:, PHONES.index("Z")] = 1
-    random = np.random.default_rng(0)
-    meant = {misread(("S", "IY1", "S"), only_z, random)[0] for _ in range(500)}
-    assert ("Z", "IY1", "S") in meant
-    assert ("S", "IY1", "Z") not in meant
+@given(st.lists(st.sampled_from(PHONES), min_size=1, max_size=8), st.integers(0, 1000))
+def test_a_made_up_error_changes_one_phone_and_names_what_was_said(said, seed):
+    claimed, place, heard = misread(tuple(said), np.random.default_rng(seed))
+    assert claimed[place] != heard
+    assert [*claimed[:place], *filter(None, [heard]), *claimed[place + 1 :]] == said

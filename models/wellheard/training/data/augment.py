@@ -17,6 +17,8 @@ CODECS = (("ogg", "libopus", 12_000), ("mp3", "libmp3lame", 24_000), ("adts", "a
 
 
 def degrade(samples: Waveform, random: Generator) -> Waveform:
+    if random.random() < 0.2:
+        samples = add_distant_voice(samples, random.uniform(20, 30), random)
     if random.random() < 0.35:
         samples = reverberate(samples, random.uniform(0.1, 0.6), random.uniform(3, 18), random)
     if random.random() < 0.7:
@@ -38,6 +40,13 @@ def change_voice(samples: Waveform, random: Generator) -> Waveform:
     hundredths = int(random.choice([85, 90, 100, 100, 110, 120]))
     resampled: Waveform = signal.resample_poly(samples, 100, hundredths).astype(np.float32)
     return resampled
+
+
+def add_distant_voice(samples: Waveform, below_db: float, random: Generator) -> Waveform:
+    """Someone else talking, made from the same speech at another speed and out of step."""
+    other = signal.resample_poly(samples, 10, int(random.choice([8, 9, 11, 12])))
+    other = np.resize(np.roll(other, random.integers(len(other))), len(samples))
+    return np.asarray(samples + other / 10 ** (below_db / 20), np.float32)
 
 
 def add_noise(samples: Waveform, snr_db: float, random: Generator) -> Waveform:

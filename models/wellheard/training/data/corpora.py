@@ -1,4 +1,4 @@
-"""Reads speechocean762 and LibriSpeech from folders in their official layouts."""
+"""Reads speechocean762, LibriSpeech and Speech Commands from folders in their official layouts."""
 
 import json
 from dataclasses import dataclass
@@ -10,6 +10,14 @@ from wellheard.text.phones import Pronunciation
 
 FOLDS = 5
 ADULT_AGE = 16
+LONE_WORDS = 1400
+
+
+@dataclass(frozen=True)
+class Corpora:
+    speechocean: Path
+    librispeech: Path
+    speech_commands: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -86,9 +94,29 @@ def read_librispeech(folder: Path) -> list[Utterance]:
     return utterances
 
 
+def read_speech_commands(folder: Path) -> list[Utterance]:
+    """Lone words, laid out as published: WORD/SPEAKER_nohash_N, at any depth."""
+    utterances = [
+        Utterance(
+            f"{path.parent.name}-{path.stem}", f"word-{path.stem[:8]}", path, path.parent.name
+        )
+        for path in sorted(folder.rglob("*_nohash_*"))
+    ]
+    if not utterances:
+        message = f"{folder} is not a copy of Speech Commands: it holds no recordings of words."
+        raise WellheardError("bad_corpus", message)
+    # The whole corpus is seventy times as large, and would drown the rest.
+    return utterances[:: max(1, len(utterances) // LONE_WORDS)]
+
+
 def speaker_folds(speakers: set[str], folds: int = FOLDS) -> dict[str, int]:
     """Fold k is every `folds`-th speaker from the k-th, in order of their ids."""
     return {speaker: place % folds for place, speaker in enumerate(sorted(speakers))}
+
+
+def reserved_speakers(speakers: set[str]) -> set[str]:
+    """One in ten, whom the shipped weights never hear, so that they can be tested."""
+    return {speaker for speaker, fold in speaker_folds(speakers, 2 * FOLDS).items() if fold == 9}
 
 
 def _read_table(path: Path) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """How well held-out reports agree with speechocean762's experts."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -112,11 +113,17 @@ def _fairness(held_out: HeldOut, mode: str) -> Figures:
         - np.mean([alone[part.id] for part in each.sample.clip.utterances if part.id in alone])
         for each, score in _scores(held_out.half_minutes, mode)
     ]
+    by_speaker = defaultdict(list)
+    for speaker, (each, score) in zip(speakers, scored, strict=True):
+        by_speaker[speaker.speaker].append((_rating(each), score))
+    means = sorted(np.mean(pairs, axis=0).tolist() for pairs in by_speaker.values())
+    weakest = [score - rating for rating, score in means[: max(1, len(means) // 10)]]
     refused = [getattr(each, mode).status == "unscorable" for each in held_out.sentences]
     return {
         "children minus adults, at equal expert scores": float(child),
         "women minus men, at equal expert scores": float(female),
         "seven joined against their mean, mean absolute": float(np.mean(np.abs(joining))),
+        "the weakest tenth of speakers, above their rating by": float(np.mean(weakest)),
         "share of sentences refused": float(np.mean(refused)),
     }
 

@@ -6,12 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wellheard.audio.decoding import decode
+from wellheard.audio.speech import Speech
 from wellheard.bundle import PAPER_REGRESSION_FILE, Bundle
+from wellheard.networks.listener import WordListener
 from wellheard.pipeline.assessor import Assessor
 from wellheard.pipeline.model import ScoringModel
-from wellheard.pipeline.stages import ReferenceText, score_features
+from wellheard.pipeline.request import Recording, ReferenceText
+from wellheard.pipeline.stages import Stages
 from wellheard.report import Report
 from wellheard.scoring.regression import Regression
+from wellheard.text.words import TextWord
 from wellheard.training.data.material import Sample
 from wellheard.training.evaluation.conditions import CONDITIONS, as_wav
 
@@ -36,32 +40,36 @@ class HeldOut:
     shifts: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     """For each condition, how far it moved each sentence's score."""
 
-    def add(self, weights: Path, fold: int, samples: Iterable[Sample]) -> None:
+    def add(
+        self, weights: Path, fold: int, samples: Iterable[Sample], listener: WordListener
+    ) -> None:
         model = ScoringModel.load(Bundle.load(weights))
         paper = Regression.model_validate_json((weights / PAPER_REGRESSION_FILE).read_bytes())
         assessor = Assessor(weights=weights)
 
-        def report(sample: Sample, script: ReferenceText | None) -> Report:
+        def report(sample: Sample, speech: Speech, words: list[TextWord] | None) -> Report:
+            texts = [ReferenceText(sample.clip.text, words)] if words else []
             duration_s = sample.features.end_s(len(sample.features.frames))
-            return score_features(
+            recording = Recording(speech, duration_s, texts)
+            return Stages(
                 model,
+                listener,
+                recording,
                 sample.features,
-                script,
                 lambda: sample.transcriptions,
-                duration_s,
-            )
+                assessor.encode,
+            ).report()
 
         for sample in samples:
+            speech = sample.clip.speech()
             single = len(sample.ratings) == 1
-            free = report(sample, None)
+            free = report(sample, speech, None)
             outcome = Outcome(
                 sample,
                 fold,
-                report(sample, ReferenceText(sample.clip.text, sample.text)),
+                report(sample, speech, sample.text),
                 free,
-                report(sample, ReferenceText(sample.clip.text, sample.corpus_text))
-                if single
-                else None,
+                report(sample, speech, sample.corpus_text) if single else None,
                 paper.score(free.measures, model.bundle.extractor) if free.measures else None,
             )
             (self.sentences if single else self.half_minutes).append(outcome)

@@ -1,11 +1,13 @@
 """The recipe for functional load: counts the pairs of words that differ in one phone alone."""
 
 import json
+import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import permutations
 from pathlib import Path
 
-from wellheard.bundle import MINIMAL_PAIRS_FILE
+from wellheard.bundle import MINIMAL_PAIRS_FILE, WORDS_FILE
 from wellheard.text import dictionary
 from wellheard.text.phones import PHONES, VOWELS, without_stress
 
@@ -21,6 +23,14 @@ def count_minimal_pairs(folder: Path) -> None:
         for phone in PHONES
     }
     (folder / MINIMAL_PAIRS_FILE).write_text(json.dumps(table) + "\n")
+
+
+def list_everyday_words(folder: Path, tokens: Iterable[str]) -> None:
+    """The pronunciations of ordinary words, and of those that Whisper has one token for."""
+    common = [token[1:] for token in tokens if re.fullmatch(" [a-z]{3,}", token)]
+    said = [phones for word in common for phones in dictionary.look_up(word)[:1]]
+    lines = {" ".join(map(without_stress, phones)) for phones in [*said, *_ordinary_words()]}
+    (folder / WORDS_FILE).write_text("".join(f"{line}\n" for line in sorted(lines)))
 
 
 def _ordinary_words() -> set[tuple[str, ...]]:

@@ -1,19 +1,26 @@
 """Whisper's encoder, run on windows of their own length and never padded to 30 s."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
+from torch.nn.functional import layer_norm
 
 from wellheard.audio.decoding import SAMPLE_RATE, Waveform
 from wellheard.audio.speech import FRAME_SAMPLES
-from wellheard.networks.precision import accelerate
-from wellheard.networks.whisper import Checkpoint, EncoderLayer, Table
+from wellheard.networks.runtime import side_by_side
+from wellheard.networks.whisper.layers import (
+    Checkpoint,
+    EncoderLayer,
+    Padding,
+    Table,
+    attention_bias,
+)
 
-# The middle of the encoder still hears sounds; its last layers have moved on to words.
-SCORING_LAYERS = 4
 FFT_SAMPLES = 400
 # About 45 dB below the speech. Digital silence and a quiet room then look alike.
 MEL_FLOOR = 3e-7
@@ -22,7 +29,7 @@ MEL_FLOOR = 3e-7
 class Encoder(nn.Module):
     """Turns windows of samples into one vector for every 20 ms."""
 
-    def __init__(self, checkpoint: Checkpoint, layers: int | None = None) -> None:
+    def __init__(self, checkpoint: Checkpoint, padding: Padding | None = None) -> None:
         super().__init__()
         config, width = checkpoint.config, checkpoint.config["d_model"]
         shape = width, config["encoder_attention_heads"], config["encoder_ffn_dim"]
@@ -30,41 +37,54 @@ class Encoder(nn.Module):
             self.conv1 = nn.Conv1d(config["num_mel_bins"], width, 3)
             self.conv2 = nn.Conv1d(width, width, 3, stride=2)
             self.embed_positions = Table(config["max_source_positions"], width)
-            self.layers = nn.ModuleList(
-                EncoderLayer(*shape) for _ in range(layers or config["encoder_layers"])
-            )
-            # It belongs to the last layer, so frames from the middle go without.
-            self.layer_norm = nn.Identity() if layers else nn.LayerNorm(width)
+            layers = [EncoderLayer(*shape) for _ in range(config["encoder_layers"])]
+            self.layers = nn.ModuleList(layers)
+            self.layer_norm = nn.LayerNorm(width)
         checkpoint.fill(self, "encoder")
         self.mel_filters = nn.Buffer(_mel_filters(config["num_mel_bins"]))
         self.fft_window = nn.Buffer(torch.hann_window(FFT_SAMPLES))
+        self._padding = padding
+        for layer, states in zip(layers, padding.states if padding else (), strict=False):
+            layer.self_attn.always_attend_to(layer.self_attn_layer_norm(states))
 
-    def forward(self, windows: Sequence[Waveform]) -> Tensor:
-        """Frames by window, time and width, padded to the longest window."""
+    @torch.no_grad()
+    def output_padding(self) -> Padding | None:
+        """The padding as the decoder sees it."""
+        padding = self._padding
+        return padding and replace(padding, states=self.layer_norm(padding.states[-1:]))
+
+    def forward(self, windows: Sequence[Waveform]) -> list[Tensor]:
+        """The frames before the first layer and after each: by window, time and width."""
         mels = [self._log_mel(window) for window in windows]
         padded = nn.utils.rnn.pad_sequence(mels, batch_first=True)
         frames = _convolve(self.conv2, _convolve(self.conv1, padded))
-        frames += self.embed_positions.weight[: frames.shape[1]]
-
-        lengths = torch.tensor([len(mel) // 2 for mel in mels], device=frames.device)
-        real = torch.arange(frames.shape[1], device=frames.device) < lengths[:, None]
-        mask = None if real.all() else real[:, None, None, :]
+        states = [frames + self.embed_positions.weight[: frames.shape[1]]]
+        bias = attention_bias([len(mel) // 2 for mel in mels], self._padding, frames.device)
         for layer in self.layers:
-            frames = layer(frames, mask)
-        final: Tensor = self.layer_norm(frames)
-        return final
+            states.append(layer(states[-1], bias))
+        return states
+
+    def encode(
+        self, windows: Sequence[Waveform], layers: Sequence[int] = (0,)
+    ) -> list[tuple[Tensor, Tensor]]:
+        """For each window, in half precision: some layers side by side, and the output."""
+        batches = list(batches_by_length(windows, self.fft_window.device))
+        parts = side_by_side(
+            lambda batch: self._encode_batch([windows[index] for index in batch], layers), batches
+        )
+        encoded = dict(zip(chain(*batches), chain(*parts), strict=True))
+        return [encoded[index] for index in range(len(windows))]
 
     @torch.inference_mode()
-    def encode(
-        self, windows: Sequence[Waveform], dtype: torch.dtype = torch.float32
-    ) -> list[Tensor]:
-        """Each window's frames, without padding."""
-        encoded: dict[int, Tensor] = {}
-        for batch in batches_by_length(windows, self.fft_window.device):
-            frames = self([windows[index] for index in batch])
-            for row, index in zip(frames, batch, strict=True):
-                encoded[index] = row[: len(windows[index]) // FRAME_SAMPLES].to(dtype)
-        return [encoded[index] for index in range(len(windows))]
+    def _encode_batch(
+        self, windows: Sequence[Waveform], layers: Sequence[int]
+    ) -> list[tuple[Tensor, Tensor]]:
+        states = self(windows)
+        # A few frames of silence grow to forty times the size of the rest, unless normalised.
+        chosen = [layer_norm(states[layer], states[layer].shape[2:]).half() for layer in layers]
+        inner, output = torch.cat(chosen, dim=2), self.layer_norm(states[-1]).half()
+        lengths = [len(window) // FRAME_SAMPLES for window in windows]
+        return [(inner[row, :end], output[row, :end]) for row, end in enumerate(lengths)]
 
     def _log_mel(self, window: Waveform) -> Tensor:
         samples = torch.from_numpy(window).to(self.fft_window.device)
@@ -92,10 +112,6 @@ def _convolve(layer: nn.Conv1d, frames: Tensor) -> Tensor:
     """As a matrix product, because torch builds and keeps a convolution for every new length."""
     patches = nn.functional.pad(frames, (0, 0, 1, 1)).unfold(1, 3, layer.stride[0]).flatten(2)
     return nn.functional.gelu(nn.functional.linear(patches, layer.weight.flatten(1), layer.bias))
-
-
-def load_scoring_encoder(checkpoint: Checkpoint, device: torch.device) -> Encoder:
-    return accelerate(Encoder(checkpoint, SCORING_LAYERS), device)
 
 
 def batches_by_length(windows: Sequence[Waveform], device: torch.device) -> Iterator[list[int]]:

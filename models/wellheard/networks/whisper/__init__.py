@@ -1,0 +1,1 @@
+"""Whisper, written out so that a window costs only what its length does."""

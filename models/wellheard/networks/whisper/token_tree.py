@@ -1,0 +1,59 @@
+"""Several continuations of Whisper's prompt, decoded in one pass that shares their starts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from wellheard.networks.whisper.model import Whisper
+
+type LogProbabilities = NDArray[np.float32]
+
+
+class TokenTree:
+    """A node is a token together with all that lead up to it. Nodes are numbered as added."""
+
+    def __init__(self, whisper: Whisper, window: Tensor) -> None:
+        self._whisper = whisper
+        self._context = whisper.decoder.context([window])
+        self._nodes: dict[tuple[int, int], int] = {}
+        self._next: list[LogProbabilities] = []
+        self.root = self.add(-1, whisper.vocabulary.prompt)
+
+    def add(self, node: int, tokens: Sequence[int]) -> int:
+        """The node that these tokens lead to from another."""
+        for token in tokens:
+            node = self._nodes.setdefault((node, token), len(self._nodes))
+        return node
+
+    def decode(self) -> None:
+        """Run the decoder on the nodes that were added since the last time."""
+        done, device = len(self._next), self._whisper.device
+        if done == len(self._nodes):
+            return
+        visible = np.eye(len(self._nodes), dtype=bool)
+        for node, (parent, _) in enumerate(self._nodes):
+            if parent >= 0:
+                visible[node] |= visible[parent]
+        tokens = torch.tensor([[token for _, token in self._nodes][done:]], device=device)
+        [states] = self._whisper.decoder(
+            tokens, self._context, torch.from_numpy(visible[done:]).to(device)
+        )
+        # Nothing is read from inside the prompt, and the vocabulary is the costliest layer.
+        skipped = max(0, self.root - done)
+        logits = self._whisper.decoder.to_vocabulary(states[skipped:])
+        self._next += [np.empty(0, np.float32)] * skipped
+        self._next += list(logits.log_softmax(dim=1).cpu().numpy())
+
+    def after(self, node: int) -> LogProbabilities:
+        """Of every token that might follow a decoded node."""
+        return self._next[node]
+
+    def log_probability(self, node: int, tokens: Sequence[int]) -> float:
+        """Of these tokens after a node. All but the last must have been decoded."""
+        return sum(
+            float(self._next[self.add(node, tokens[:place])][token])
+            for place, token in enumerate(tokens)
+        )

@@ -1,0 +1,92 @@
+"""Mispronunciation detection: the odds that each phone was not the one expected, and what it was.
+
+The phone recogniser supplies the evidence, because it was never taught to forgive an accent. The
+scorer, which was, and the speaker's other tries at the same sound supply the prior.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logsumexp
+
+from wellheard.alignment.rivals import changes_heard
+from wellheard.alignment.spans import Indices, Rows
+from wellheard.alignment.utterance import AlignedUtterance
+from wellheard.networks.listener import HeardWord
+from wellheard.scoring.scorer import ASPECTS, Predictions
+from wellheard.scoring.substitutions import CLASSES, accepted_sounds, prior_odds
+from wellheard.text.phones import PHONES, VOWELS
+
+# The experts forgive a wrong vowel far more readily, so the scorer has less say on vowels.
+SCORER_WEIGHTS = np.array([0.4 if phone in VOWELS else 1.0 for phone in PHONES])
+HABIT_WEIGHT = 2.0
+# For a sound that would make the word which the listener heard. Its doubt of the text's is added.
+RIVAL_LOG_ODDS, MOST_RIVAL_LOG_ODDS = 2.0, 9.0
+# What the log odds fall by for a speaker whom the experts would give full marks. One word says
+# little about a speaker, so half of it applies at this many phones.
+NATIVE_DISCOUNT, HALF_DISCOUNT_PHONES = 5.0, 12
+NATIVE_ACCURACY_RANGE = (0.87, 0.97)
+
+
+@dataclass(frozen=True)
+class Detection:
+    """One row for each phone of the spoken words."""
+
+    log_odds: Rows
+    """Of an error. A phone is flagged above zero."""
+    heard: Indices
+    """If it was an error, which of the phone recogniser's classes it most likely was."""
+    log_likelihoods: Rows
+
+    @property
+    def probabilities(self) -> Rows:
+        return np.asarray(expit(self.log_odds), np.float32)
+
+    def of_rows(self, start: int, end: int) -> Detection:
+        return Detection(*(column[start:end] for column in vars(self).values()))
+
+
+def detect_errors(
+    utterance: AlignedUtterance,
+    log_likelihoods: Rows,
+    heard: Sequence[HeardWord],
+    predictions: Predictions,
+    threshold: float,
+) -> Detection:
+    phones, accepted = utterance.phones, accepted_sounds(utterance)
+    prior = np.log(prior_odds()[phones]) + _rival_log_odds(utterance, heard)
+    wrong = np.where(accepted, -np.inf, log_likelihoods + prior)
+    right = np.where(accepted, log_likelihoods, -np.inf)
+    evidence = logsumexp(wrong, axis=1) - logsumexp(right, axis=1)
+
+    # The mean of the other tries at the same phone, shrunk towards none as they get fewer.
+    leaning = expit(evidence)
+    others = np.bincount(phones, leaning)[phones] - leaning
+    habit = others / np.bincount(phones)[phones]
+
+    accuracy = predictions.aspects[:, ASPECTS.index("accuracy")].mean()
+    nativeness = np.interp(accuracy, NATIVE_ACCURACY_RANGE, (0, 1))
+    nativeness *= len(phones) / (len(phones) + HALF_DISCOUNT_PHONES)
+    log_odds = (
+        evidence
+        + SCORER_WEIGHTS[phones] * predictions.error_odds
+        + HABIT_WEIGHT * habit
+        - NATIVE_DISCOUNT * nativeness
+    )
+    return Detection(
+        (log_odds - threshold).astype(np.float32), wrong.argmax(axis=1), log_likelihoods
+    )
+
+
+def _rival_log_odds(utterance: AlignedUtterance, heard: Sequence[HeardWord]) -> Rows:
+    """A row for each phone, and a column for each of `CLASSES`."""
+    found = np.zeros((len(utterance.phones), len(CLASSES)), np.float32)
+    first = 0
+    for word, heard_word in zip(utterance.alignment.spoken, heard, strict=True):
+        log_odds = min(RIVAL_LOG_ODDS - heard_word.log_probability, MOST_RIVAL_LOG_ODDS)
+        for change in changes_heard(word.phones, heard_word):
+            if not change.is_added:
+                found[first + change.place, CLASSES.index(change.heard)] = log_odds
+        first += len(word.phones)
+    return found
