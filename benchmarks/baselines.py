@@ -1,10 +1,14 @@
 """The two open stacks that Wellheard's speed is measured against, each used in its usual way."""
 
+import tempfile
+
 import opensmile
 import parselmouth
 import torch
+from ctranslate2.converters import TransformersConverter
+from faster_whisper import WhisperModel
 from parselmouth.praat import call
-from transformers import AutoModelForCTC, AutoProcessor, pipeline
+from transformers import AutoModelForCTC, AutoProcessor
 
 from wellheard.audio.decoding import SAMPLE_RATE, decode
 from wellheard.bundle import DEFAULT_LISTENER, DEFAULT_WHISPER
@@ -29,11 +33,18 @@ class PlainStack:
         self.smile.process_signal(samples, SAMPLE_RATE)
 
 
-class WhisperPipeline:
-    """transformers' speech recognition pipeline on whisper-base, with word times."""
+class FasterWhisper:
+    """whisper-base in CTranslate2's int8, greedy, with word times. It makes only a transcript."""
 
-    def __init__(self) -> None:
-        self.recognise = pipeline("automatic-speech-recognition", DEFAULT_WHISPER, device="cpu")
+    def __init__(self, model: str = DEFAULT_WHISPER) -> None:
+        converter = TransformersConverter(model, copy_files=["tokenizer.json"])
+        with tempfile.TemporaryDirectory() as folder:
+            converter.convert(folder, quantization="int8", force=True)
+            threads = torch.get_num_threads()
+            self.model = WhisperModel(folder, "cpu", compute_type="int8", cpu_threads=threads)
 
-    def __call__(self, audio: bytes) -> None:
-        self.recognise(decode(audio), return_timestamps="word")
+    def __call__(self, audio: bytes) -> str:
+        segments, _ = self.model.transcribe(
+            decode(audio), language="en", beam_size=1, temperature=0, word_timestamps=True
+        )
+        return "".join(segment.text for segment in segments)

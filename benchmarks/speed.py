@@ -21,7 +21,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks.baselines import PlainStack, WhisperPipeline
+from benchmarks.baselines import FasterWhisper, PlainStack
 from benchmarks.service import seconds, send
 from tests.app.servers import Deployment
 from wellheard.audio.decoding import SAMPLE_RATE, decode
@@ -56,6 +56,14 @@ class Readings:
                 parts, texts = [], []
             parts.append(samples)
             texts.append(f"{row.text}.")
+
+
+def stories(folder: Path, length_s: float, count: int) -> list[Request]:
+    """The start of each spontaneous story that is long enough."""
+    recordings = map(decode, sorted(folder.iterdir()))
+    length = round(length_s * SAMPLE_RATE)
+    long = (samples[:length] for samples in recordings if len(samples) >= length)
+    return [Request(as_wav(samples)) for samples in islice(long, count)]
 
 
 class Race:
@@ -117,6 +125,20 @@ def long_recordings(assessor: Assessor, readings: Readings) -> None:
         )
 
 
+def busy_core(assessor: Assessor, name: str, requests: list[Request]) -> None:
+    def total() -> float:
+        return sum(seconds(partial(assessor.assess_many, [one])) for one in requests)
+
+    total()
+    idle_s = total()
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
+        try:
+            busy_s = total()
+        finally:
+            other.kill()
+    print(f"{name}, with one core kept busy: {busy_s / idle_s:.2f} times as slow", flush=True)
+
+
 def run_command(folder: str, *arguments: object) -> None:
     subprocess.run([WELLHEARD, *arguments], cwd=folder, check=True, capture_output=True)
 
@@ -169,14 +191,23 @@ def main() -> None:
     def long(count: int, **change: object) -> list[Request]:
         return [replace(one, **change) for one in islice(readings.joined(30), count + 1)]
 
-    race, plain, whisper = Race(assessor), PlainStack(), WhisperPipeline()
+    race, plain, whisper = Race(assessor), PlainStack(), FasterWhisper()
     race.run("Read speech", short(20), plain)
     race.run("Read speech", long(4), plain)
-    race.run("Free speech", short(8, text=None), whisper)
-    race.run("Free speech", long(3, text=None), whisper)
-    race.run("With the listener", short(40, listener=True), plain)
-    race.run("With the listener", long(6, listener=True), plain)
+    spontaneous = stories(options.recordings.with_name("stories"), 35, 7)
+    race.run("Free speech", short(15, text=None), whisper)
+    race.run("Free speech", spontaneous, whisper)
+    busy_core(assessor, "Read sentences", short(20))
+    busy_core(assessor, "Read half minutes", long(3))
+    busy_core(assessor, "Free sentences", short(12, text=None))
+    busy_core(assessor, "Free half minutes", spontaneous[:3])
     if not options.quick:
+        race.run("With the listener", short(20, listener=True), plain)
+        race.run("With the listener", long(3, listener=True), plain)
+        for count in (2, 20):
+            others = [one.text for one in short(count - 2)]
+            drills = [replace(one, text=None, choices=[one.text, *others]) for one in short(10)]
+            race.run(f"{count} sentences to choose from", drills, plain)
         with tempfile.TemporaryDirectory() as folder, Deployment(Path(folder)) as site:
             race.run("Read speech over HTTP", short(20), plain, partial(send, site.until_up()))
         study(options.recordings, plain)
