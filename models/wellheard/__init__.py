@@ -12,10 +12,8 @@ if TYPE_CHECKING:
 __all__ = ["Assessor", "AudioError", "ModelError", "Report", "TextError", "WellheardError"]
 
 # By default torch's threads spin for milliseconds while they wait for each other, which makes
-# scoring several times slower when a core is busy. OpenMP reads these once, as torch is imported.
-if "OMP_WAIT_POLICY" not in os.environ:
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
-    os.environ.setdefault("KMP_BLOCKTIME", "0")
+# scoring several times slower when a core is busy. OpenMP reads this once, as torch is imported.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def __getattr__(name: str) -> object:

@@ -123,6 +123,9 @@ def test_what_a_listener_would_make_of_each_word_and_of_a_choice(page, school):
     for words in ["35% chance", "It sounded like “sheep”", "That is serious", "That is slight"]:
         expect(page.locator(".word-detail")).to_contain_text(words)
 
-    visit(page, "recordings", school.add(faulty_report()))
-    expect(card(page, "How easy to understand")).to_be_visible()
+    del report["choice"], word["understood"], word["heard_as"]  # As an earlier release wrote it.
+    for phone in word["phones"]:
+        del phone["severity"]
+    visit(page, "recordings", school.add(Report.model_validate(report)))
+    expect(page.locator(".word-detail")).to_contain_text("Mispronounced")
     expect(page.locator(".word-detail")).not_to_contain_text(re.compile("chance|null|That is"))

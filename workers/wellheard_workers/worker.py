@@ -1,6 +1,7 @@
 """A worker process: claims tickets, keeps their leases, and sweeps up what others dropped."""
 
 import copy
+import gc
 import logging
 import threading
 from collections.abc import Callable, Iterator
@@ -141,6 +142,7 @@ def start_worker(
     log.info("Loading the models")
     assessor = load_assessor(settings)
     assessor.warm_up()
+    gc.freeze()  # Or the collector stalls a recording now and then, to walk all that was imported.
     worker = Worker(worker_name(pid), Store(settings), assessor, wake, finished)
     worker.start()
     return worker

@@ -1,6 +1,6 @@
 """Finds the best attempt in a recording that holds the text more than once."""
 
-from itertools import batched
+from itertools import cycle
 from math import ceil
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from wellheard.alignment.forced import AlignedWord, Alignment, align
 from wellheard.alignment.utterance import AlignedUtterance
 from wellheard.audio.speech import MARGIN_FRAMES
-from wellheard.text.phones import SILENCE
+from wellheard.text.phones import SILENCE, phone_index
 
 # Speech outside the text, as a share of that in it, from which another attempt is looked for.
 OTHER_SPEECH_SHARE = 0.4
@@ -26,18 +26,25 @@ def best_attempt(utterance: AlignedUtterance) -> tuple[int, int] | None:
     choices = [word.pronunciations for word in utterance.text]
     count = min(MOST_ATTEMPTS, 1 + ceil(outside / in_text))
     again = align(posteriors, choices * count, place_attempts=False, repeats=False)
-    said = [
-        [word for word in words if word.edges]
-        for words in batched(again.words, len(choices), strict=True)
-    ]
+    # The search may skip a whole copy in mid-sentence, so an attempt ends where the text goes back.
+    said: list[list[AlignedWord]] = []
+    last = len(choices)
+    for place, word in zip(cycle(range(len(choices))), again.words):
+        if word.edges:
+            if place <= last:
+                said.append([])
+            said[-1].append(word)
+            last = place
     attempts = [words for words in said if len(words) >= LEAST_SHARE_OF_WORDS * len(choices)]
     if len(attempts) < 2:
         return None
 
     def quality(words: list[AlignedWord]) -> float:
-        labels = Alignment(words, []).frame_labels(len(posteriors))
-        frames = np.flatnonzero(labels != SILENCE)
-        return len(words) * float(posteriors[frames, labels[frames]].mean())
+        """Each phone counts alike, or one that was dropped would hardly count at all."""
+        spans = zip(*Alignment(words, []).phone_spans(), strict=True)
+        return sum(
+            float(posteriors[start:end, phone_index(phone)].max()) for phone, start, end in spans
+        )
 
     best = max(attempts, key=quality)
     start, end = best[0].edges[0], best[-1].edges[-1]

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from math import log
+from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -15,17 +17,16 @@ import torch
 from torch import Tensor
 
 from wellheard.networks.whisper.model import Whisper
-from wellheard.networks.whisper.token_tree import LogProbabilities, TokenTree
+from wellheard.networks.whisper.token_tree import Probabilities, TokenTree
 from wellheard.text.phones import without_stress
 from wellheard.text.words import TextWord, read_transcript
 
-# Log probabilities. Below the first, homophones are looked for; below the second, another word.
-SURE = -0.2
-DOUBTED = -1.0
-CLEAR_RIVAL = -1.2
-# Another spelling is followed up only if it starts within this much of the usual one.
-SPELLING_REACH = 3.0
-LOWEST = -25.0
+# Probabilities. Below the first, homophones are looked for; below the second, another word.
+SURE, DOUBTED = 0.82, 0.37
+CLEAR_RIVAL = 0.3
+LOWEST = 1e-11
+# Another spelling is followed up only if it could add this share to the usual one.
+LEAST_SPELLING_SHARE = 0.05
 HOMOPHONE_CANDIDATES = 4
 LONGEST_RIVAL_TOKENS = 4
 # Whisper may write several words as one, such as "25" or "cannot".
@@ -37,6 +38,15 @@ class HeardWord:
     log_probability: float
     rival: str | None = None
     """Another word that Whisper clearly heard in its place."""
+
+    @property
+    def is_doubted(self) -> bool:
+        return self.log_probability < log(DOUBTED)
+
+
+class _Rival(NamedTuple):
+    spelling: str
+    probability: float
 
 
 class WordListener:
@@ -50,15 +60,18 @@ class WordListener:
         tree = TokenTree(self._whisper, window)
         places = [place for text in texts for place in self._add_text(tree, text)]
         tree.decode()
-        starts = [self._among_words(tree.after(place.node)) for place in places]
-        likely = [self._likely_paths(tree, *pair) for pair in zip(places, starts, strict=True)]
+        spellings = [_likely_paths(tree, place) for place in places]
         tree.decode()
-        totals = [self._total(tree, *each) for each in zip(places, likely, starts, strict=True)]
-        doubted = {number: starts[number] for number, total in enumerate(totals) if total < DOUBTED}
+        # Punctuation is the writer's choice, so a word competes only with other words.
+        any_word = [max(LOWEST, float(tree.after(at.node) @ self._word_starts)) for at in places]
+        chances = [
+            self._chance(tree, *each) for each in zip(places, spellings, any_word, strict=True)
+        ]
+        doubted = {at: any_word[at] for at, chance in enumerate(chances) if chance < DOUBTED}
         rivals = self._rivals(tree, places, doubted)
         heard = iter(
-            _against_rival(place, total, rivals.get(number))
-            for number, (place, total) in enumerate(zip(places, totals, strict=True))
+            _against_rival(place, chance, rivals.get(number))
+            for number, (place, chance) in enumerate(zip(places, chances, strict=True))
         )
         return [[next(heard) for _ in text] for text in texts]
 
@@ -78,64 +91,48 @@ class WordListener:
             opens_sentence = word.ends_sentence
         return places
 
-    def _among_words(self, tokens: LogProbabilities) -> LogProbabilities:
-        """Punctuation is the writer's choice, so a word competes only with other words."""
-        starts = torch.from_numpy(tokens + self._word_starts)
-        return starts.log_softmax(dim=0).numpy()
-
-    @staticmethod
-    def _likely_paths(tree: TokenTree, place: _Place, starts: LogProbabilities) -> list[list[int]]:
-        """The spellings that could add much to the usual one. They are added to the tree."""
-        if not place.paths:
-            return []
-        least = _log_probability(tree, place, place.paths[0], starts) - SPELLING_REACH
-        paths = [path for path in place.paths if starts[path[0]] >= least]
-        for path in paths:
-            tree.add(place.node, path[:-1])
-        return paths
-
-    def _total(
-        self, tree: TokenTree, place: _Place, paths: list[list[int]], starts: LogProbabilities
+    def _chance(
+        self, tree: TokenTree, place: _Place, paths: list[list[int]], any_word: float
     ) -> float:
-        """The log probability of any spelling of the word, or of any word that sounds the same."""
-        terms = [LOWEST, *(_log_probability(tree, place, path, starts) for path in paths)]
-        if max(terms) < SURE:
-            likeliest = torch.from_numpy(starts).topk(HOMOPHONE_CANDIDATES).indices.tolist()
-            terms += [
-                starts[token]
-                for token in likeliest
+        """Of any spelling of the word, or of any word that sounds the same."""
+        chance = sum(tree.probability(place.node, path) for path in paths) / any_word
+        if chance < SURE:
+            starts = tree.after(place.node) * self._word_starts
+            chance += sum(
+                float(starts[token]) / any_word
+                for token in torch.from_numpy(starts).topk(HOMOPHONE_CANDIDATES).indices.tolist()
                 if all(token != path[0] for path in place.paths)
                 and place.sounds_like(self._vocabulary.text([token]))
-            ]
-        return min(0.0, float(np.logaddexp.reduce(terms)))
+            )
+        return chance
 
     def _rivals(
-        self, tree: TokenTree, places: list[_Place], doubted: dict[int, LogProbabilities]
-    ) -> dict[int, HeardWord]:
+        self, tree: TokenTree, places: list[_Place], doubted: dict[int, float]
+    ) -> dict[int, _Rival]:
         """The word that Whisper would write at each doubted place, if it is sure of one."""
-        growing = {
-            number: ([int(row.argmax())], float(row.max())) for number, row in doubted.items()
-        }
+        growing = {}
+        for number, any_word in doubted.items():
+            starts = tree.after(places[number].node) * self._word_starts
+            if (token := int(starts.argmax())) != self._vocabulary.end:
+                growing[number] = [token], float(starts[token]) / any_word
         rivals = {}
         for _ in range(LONGEST_RIVAL_TOKENS):
             growing = {number: path for number, path in growing.items() if path[1] > CLEAR_RIVAL}
-            if not growing:
-                break
             ends = [tree.add(places[number].node, path) for number, (path, _) in growing.items()]
             tree.decode()
             for number, row in zip(list(growing), map(tree.after, ends), strict=True):
-                (path, total), token = growing.pop(number), int(row.argmax())
+                (path, chance), token = growing.pop(number), int(row.argmax())
                 if self._vocabulary.text([token]).lstrip("'")[:1].isalnum():
-                    growing[number] = [*path, token], total + float(row[token])
+                    growing[number] = [*path, token], chance * float(row[token])
                 else:
-                    rivals[number] = HeardWord(total, self._vocabulary.text(path))
+                    rivals[number] = _Rival(self._vocabulary.text(path).strip(), chance)
         return rivals
 
     @cached_property
-    def _word_starts(self) -> LogProbabilities:
-        """Zero for each token that can begin a word, and for the end mark; else minus infinity."""
+    def _word_starts(self) -> Probabilities:
+        """One for each token that can begin a word, and for the end mark; otherwise zero."""
         begins = [each[:1] == " " and each[1:2].isalnum() for each in self._vocabulary.spellings]
-        return np.where([*begins, True], 0, -np.inf).astype(np.float32)
+        return np.array([*begins, True], np.float32)
 
 
 @dataclass(frozen=True)
@@ -160,12 +157,15 @@ class _Place:
         return tuple(map(without_stress, written[0].pronunciations[0])) in own
 
 
-def _log_probability(
-    tree: TokenTree, place: _Place, path: list[int], starts: LogProbabilities
-) -> float:
-    first, *rest = path
-    later = tree.log_probability(tree.add(place.node, [first]), rest) if rest else 0
-    return float(starts[first]) + later
+def _likely_paths(tree: TokenTree, place: _Place) -> list[list[int]]:
+    """The spellings that could add much to the usual one. They are added to the tree."""
+    if not place.paths:
+        return []
+    least = LEAST_SPELLING_SHARE * tree.probability(place.node, place.paths[0])
+    paths = [path for path in place.paths if tree.probability(place.node, path[:1]) >= least]
+    for path in paths:
+        tree.add(place.node, path[:-1])
+    return paths
 
 
 def _spellings(word: TextWord, shouted: bool, opens_sentence: bool) -> list[str]:
@@ -180,9 +180,7 @@ def _spellings(word: TextWord, shouted: bool, opens_sentence: bool) -> list[str]
     return list(dict.fromkeys([usual, lower, capitalised, unaccented, *spelt_out]))
 
 
-def _against_rival(place: _Place, total: float, rival: HeardWord | None) -> HeardWord:
-    if rival is None or rival.rival is None:
-        return HeardWord(total)
-    if place.sounds_like(rival.rival):
-        return HeardWord(min(0.0, float(np.logaddexp(total, rival.log_probability))))
-    return HeardWord(total, rival.rival.strip())
+def _against_rival(place: _Place, chance: float, rival: _Rival | None) -> HeardWord:
+    if rival and place.sounds_like(rival.spelling):
+        chance, rival = chance + rival.probability, None
+    return HeardWord(log(min(1, chance + LOWEST)), rival.spelling if rival else None)

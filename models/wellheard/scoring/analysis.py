@@ -1,6 +1,6 @@
 """All that the networks make of an aligned utterance, and the measures that follow from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,9 @@ class Recognition:
         halves, lengths = utterance.segments()
         log_likelihoods = networks.recogniser.log_likelihoods(halves, lengths)
         heard = utterance.heard_by(listener)
+        if not utterance.scripted:
+            # A transcript's words are what was heard, so no other can have been heard instead.
+            heard = [replace(word, rival=None) for word in heard]
         features = describe_phones(utterance, networks.ctc_head, halves, log_likelihoods, heard)
         return cls(utterance, log_likelihoods, heard, features)
 
@@ -61,19 +64,19 @@ class Analysis:
         detection = detect_errors(
             utterance, recognition.log_likelihoods, heard, predictions, threshold
         )
-        understood = percent_understood(heard, detection, features, scripted=utterance.scripted)
+        understood = percent_understood(utterance, heard, detection, features)
         if not utterance.scripted:
             detection = sparing_guessed_words(detection, heard, features)
 
         insertions = find_insertions(utterance)
         measures = direct_measures(utterance, insertions, panel)
-        points = aspect_points(predictions, measures, utterance.scripted)
         # Longer words carry more of the message, and fillers none.
         weights = np.bincount(features.words) * [
             1e-6 if utterance.is_filler(word) else 1 for word in utterance.spoken_text
         ]
+        measures["words_understood"] = float(np.average(understood, weights=weights))
+        points = aspect_points(utterance, predictions, measures)
         measures |= {
-            "words_understood": float(np.average(understood, weights=weights)),
             "phone_accuracy": points["accuracy"],
             "fluency": points["fluency"],
             "prosody": points["prosody"],

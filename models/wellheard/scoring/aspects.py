@@ -1,5 +1,8 @@
 """A whole recording's scores for accuracy, fluency and prosody."""
 
+import numpy as np
+
+from wellheard.alignment.utterance import AlignedUtterance
 from wellheard.measures.catalogue import Measures
 from wellheard.scoring.scorer import ASPECTS, Predictions
 
@@ -15,13 +18,20 @@ LIVELY_FROM_SEMITONES = 2.0
 # would flatter a weak speaker however long they spoke, so it is undone.
 AVERAGE_POINTS = 74
 FREE_SPEECH_STRETCH = 0.45
+# Clear sounds that make no words earn nothing. The ceiling rises over this range of words
+# understood, after a few typical words are added, since one short sentence is often misheard.
+MEANINGFUL_RANGE = (33, 56)
+TYPICAL_WORDS, TYPICAL_UNDERSTOOD = 4, 80
 
 
-def aspect_points(predictions: Predictions, measures: Measures, scripted: bool) -> dict[str, float]:
+def aspect_points(
+    utterance: AlignedUtterance, predictions: Predictions, measures: Measures
+) -> dict[str, float]:
     """A score from 0 to 100 for each of `ASPECTS`."""
     means = 100 * predictions.aspects.mean(axis=0).clip(0, 1)
-    if not scripted:
-        means = (means - FREE_SPEECH_STRETCH * (AVERAGE_POINTS - means).clip(min=0)).clip(min=0)
+    if not utterance.scripted:
+        means -= FREE_SPEECH_STRETCH * (AVERAGE_POINTS - means).clip(min=0)
+        means = means.clip(0, _meaning_ceiling(measures["words_understood"], utterance.word_count))
     points = dict(zip(ASPECTS, means.tolist(), strict=True))
     # In training, only those who pronounce badly hesitate, so the scorer goes by the voice and
     # would forgive a good speaker any number of pauses.
@@ -33,3 +43,8 @@ def aspect_points(predictions: Predictions, measures: Measures, scripted: bool) 
     liveliness = min(1.0, measures["pitch_range"] / LIVELY_FROM_SEMITONES)
     points["prosody"] *= 1 - (1 - MONOTONE_PROSODY / 100) * (1 - liveliness)
     return points
+
+
+def _meaning_ceiling(understood: float, words: int) -> float:
+    steadied = np.average([understood, TYPICAL_UNDERSTOOD], weights=[words, TYPICAL_WORDS])
+    return float(np.interp(steadied, MEANINGFUL_RANGE, (0, 100)))

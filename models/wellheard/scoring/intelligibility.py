@@ -6,10 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from wellheard.alignment.spans import Rows
+from wellheard.alignment.utterance import AlignedUtterance
 from wellheard.measures.catalogue import Measures
 from wellheard.networks.listener import HeardWord
 from wellheard.scoring.detection import Detection
 from wellheard.scoring.phone_features import PhoneFeatures
+from wellheard.text.lexicon import is_listed
+from wellheard.text.readings import plain
 
 # Whisper's log probability of a word, and the percentage of listeners who would write it down.
 LOG_PROBABILITIES = (-14, -9, -7, -5, -3, -1, 0)
@@ -19,6 +22,8 @@ CLEAN_WORD_SHARE_OF_DOUBT = 0.6
 DOUBT_FOR_A_WRONG_PHONE = 0.6
 # In a transcript, Whisper has already picked the word that it doubts least.
 TRANSCRIPT_DOUBT_FACTOR = 2.5
+# There, a word that no dictionary has is a name if it was sure, and otherwise only sounds.
+UNLISTED_DOUBT_FACTOR = 3.0
 
 # A word is mispronounced below the first, or below the second if another word was clearly heard.
 MISSED_BELOW = 40
@@ -42,12 +47,21 @@ def sparing_guessed_words(
 
 
 def percent_understood(
-    heard: Sequence[HeardWord], detection: Detection, features: PhoneFeatures, *, scripted: bool
+    utterance: AlignedUtterance,
+    heard: Sequence[HeardWord],
+    detection: Detection,
+    features: PhoneFeatures,
 ) -> Rows:
     """For each spoken word, from 0 to 100."""
     doubt = -np.array([word.log_probability for word in heard])
-    doubt *= 1 if scripted else TRANSCRIPT_DOUBT_FACTOR
+    if not utterance.scripted:
+        is_word = [_is_word(word.text) for word in utterance.spoken_text]
+        doubt *= TRANSCRIPT_DOUBT_FACTOR * np.where(is_word, 1, UNLISTED_DOUBT_FACTOR)
     wrong_phones = np.bincount(features.words, detection.probabilities)
     doubt *= np.interp(wrong_phones, [0, 1], [CLEAN_WORD_SHARE_OF_DOUBT, 1])
     doubt += DOUBT_FOR_A_WRONG_PHONE * wrong_phones
     return np.asarray(np.interp(-doubt, LOG_PROBABILITIES, PERCENT_CAUGHT), np.float32)
+
+
+def _is_word(text: str) -> bool:
+    return not text.isalpha() or is_listed(plain(text))

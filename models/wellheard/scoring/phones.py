@@ -14,10 +14,10 @@ from wellheard.text.functional_load import FunctionalLoad
 from wellheard.text.ipa import phone_ipa, word_ipa
 from wellheard.text.phones import PHONES, SILENCE, without_stress
 
-HIGHEST_SCORE: dict[Severity, int] = {"slight": 89, "serious": 69}
+HIGHEST_SCORE: dict[Severity, int] = {"slight": 94, "serious": 84}
 # An error is serious when it is this sure, in log odds, and its harm reaches this much.
 SURE_LOG_ODDS = 2.2
-SERIOUS_HARM = 0.6
+SERIOUS_HARM = 0.7
 ANOTHER_WORD_HARM = 0.35
 WEAK_VOWEL_SHARE_OF_LOAD = 0.4
 ADDED_OR_DROPPED_LOAD = 0.25

@@ -9,7 +9,7 @@ from wellheard.alignment.added_sounds import Sound, added_sounds
 from wellheard.alignment.forced import AlignedWord
 from wellheard.alignment.insertions import Insertion, sounds_of
 from wellheard.alignment.utterance import AlignedUtterance
-from wellheard.networks.listener import DOUBTED, HeardWord
+from wellheard.networks.listener import HeardWord
 from wellheard.report import Accent, Phone, Stress, Word
 from wellheard.scoring.analysis import Analysis
 from wellheard.scoring.intelligibility import MISHEARD_BELOW, MISSED_BELOW
@@ -23,7 +23,7 @@ from wellheard.text.readings import plain
 from wellheard.text.words import TextWord
 
 # Scores agree with the verdict: a mispronounced word gets at most this, and any other at least.
-MISPRONOUNCED_AT_MOST = 79
+MISPRONOUNCED_AT_MOST = 84
 PASSING_AT_LEAST = 50
 UNSAID_WORD_BELOW = 70
 UNSAID_WORD_POSTERIOR = 0.05
@@ -74,8 +74,7 @@ def _describe_word(
     if utterance.is_filler(written):
         return _inserted_word(utterance, (word.text, sounds_of(word.aligned), False), writer.accent)
     score = percent(word.predictions.word.mean())
-    is_doubted = heard.log_probability < DOUBTED
-    if is_doubted and _was_squeezed_in(utterance, word.aligned, score):
+    if heard.is_doubted and _was_squeezed_in(utterance, word.aligned, score):
         return _omitted(word.text, word.aligned, writer.accent)
 
     phones = _with_added_sounds(utterance, word, heard, writer)

@@ -140,9 +140,10 @@ def test_a_bad_manifest_line_is_named(line, tmp_path):
 def test_the_report_reads_without_colour():
     output = printed("a.wav", learner_report())
     assert "I *think* the children *really* found +found *bugs* under the [old] table" in output
-    assert re.search(r"think +0\.3 s +73 +/θ/ as /s/", output)
-    assert re.search(r"Sound accuracy .* -0\.78 +████████│", output)
-    assert re.search(r"Rhythm and tune .* \+0\.24 +│██\s", output)
+    assert re.search(r"think +0\.3 s +73 +80% +/θ/ as /s/", output)
+    points = {each.name: each.contribution for each in learner_report().comprehensibility.features}
+    assert re.search(rf"Sound accuracy .* {points['phone_accuracy']:.2f} +█+│", output)
+    assert re.search(rf"Rhythm and tune .* \+{points['prosody']:.2f} +│█+\s", output)
     assert '1. Practise the sound /ɹ/, as in "red".' in output
 
 

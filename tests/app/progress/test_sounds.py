@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from sqlalchemy import func, select, update
 
@@ -112,6 +114,16 @@ def test_a_classs_shared_problems_and_groups(service):
     groups = [(group["speakers"], group["confusions"][0]["heard"]) for group in answer["groups"]]
     assert groups == [(["ana", "bo", "cy"], "S"), (["di", "ed"], "B")]
     assert service.admin.get("/v1/classes/drama/sounds").json()["groups"] == []
+
+
+def test_a_class_of_natives_has_no_shared_problem(sqlite_service, assessor, clips):
+    for name, clip in json.loads((clips / "clips.json").read_bytes()).items():
+        if clip["voice"].startswith("en_") and "-for-" not in name and name != "fillers.opus":
+            report = assessor.assess(clips / name, clip["text"])
+            for _ in range(2):
+                sqlite_service.add(report, learner=clip["voice"], class_id="7b")
+    answer = sqlite_service.admin.get("/v1/classes/7b/sounds").json()
+    assert (answer["recordings"] > 10, answer["weakest"]) == (True, [])
 
 
 def test_a_problem_is_shared_only_by_two_who_are_still_in_the_class(service):

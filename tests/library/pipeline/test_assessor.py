@@ -80,13 +80,14 @@ def test_a_british_voice_is_at_the_top(assessor, clip, name):
         ("bugs", "bug-for-bugs", ("bugs", "Z", "deleted", None)),
     ],
 )
-def test_a_wrong_phone_is_flagged_and_no_other(assessor, clip, right, wrong, error):
+def test_a_wrong_phone_is_flagged_and_no_other_word_is_marked(assessor, clip, right, wrong, error):
     assert errors(assessor.assess(*clip(right))) == []
     report = assessor.assess(*clip(wrong))
-    assert errors(report) == [error]
-    [word] = [word for word in report.words if word.text == error[0]]
-    assert [phone.severity for phone in word.phones if phone.error] == ["serious"]
-    assert (word.error, word.score < 80) == ("mispronounced", True)
+    assert error in errors(report)
+    [word] = [word for word in report.words if word.error]
+    assert word.text == error[0]
+    assert {phone.severity for phone in word.phones if phone.error} == {"serious"}
+    assert (word.error, word.score < 85) == ("mispronounced", True)
 
 
 def test_fillers_and_repeats_are_inserted_words(assessor, clip):

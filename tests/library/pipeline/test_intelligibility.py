@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.signal import resample_poly
 
 from wellheard import TextError
 from wellheard.audio.decoding import SAMPLE_RATE, decode
+from wellheard.networks.voice import Voice
 from wellheard.scoring.regression import default_regression
 from wellheard.training.data import augment, distortions
 from wellheard.training.evaluation.conditions import as_wav
@@ -41,7 +43,7 @@ def test_another_word_is_named_and_no_sound_is_blamed(assessor, clip):
     *others, word = report.words
     assert (word.heard_as, word.error) == ("kitchen", "mispronounced")
     assert word.understood < 45
-    assert word.score < 80
+    assert word.score < 85
     assert not any(word.error for word in others)
     assert [(advice.code, advice.heard_as) for advice in report.advice] == [
         ("misheard_words", "kitchen")
@@ -75,6 +77,21 @@ def test_an_added_consonant_is_found(assessor, clip):
 @pytest.mark.parametrize("name", ["reversed", "scrambled"])
 def test_meaningless_speech_is_at_the_bottom_or_refused(assessor, paragraph, name):
     rating = distorted(assessor, paragraph, name).comprehensibility
+    assert rating is None or rating.score <= 3
+
+
+@pytest.mark.parametrize("accent", ["american", "british"])
+def test_fluent_gibberish_is_at_the_bottom_or_refused(assessor, accent):
+    choose, voice = np.random.default_rng(1).choice, Voice(accent)
+    consonants, vowels = list("BDFGKLMNPSTVZR"), ["AA", "IY", "UW", "EH", "OW", "AE"]
+
+    def word():
+        syllables = [f"{choose(consonants)} {choose(vowels)}{stress}" for stress in (1, 0)]
+        return f"x[{' '.join(syllables)} {choose(consonants)}]"
+
+    text = ". ".join(" ".join(word() for _ in range(7)) for _ in range(3))
+    samples = resample_poly(voice.say(text), SAMPLE_RATE, voice.sample_rate)
+    rating = assessor.assess(as_wav(samples)).comprehensibility
     assert rating is None or rating.score <= 3
 
 

@@ -1,6 +1,7 @@
 """Several continuations of Whisper's prompt, decoded in one pass that shares their starts."""
 
 from collections.abc import Sequence
+from math import prod
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from torch import Tensor
 
 from wellheard.networks.whisper.model import Whisper
 
-type LogProbabilities = NDArray[np.float32]
+type Probabilities = NDArray[np.float32]
 
 
 class TokenTree:
@@ -19,7 +20,7 @@ class TokenTree:
         self._whisper = whisper
         self._context = whisper.decoder.context([window])
         self._nodes: dict[tuple[int, int], int] = {}
-        self._next: list[LogProbabilities] = []
+        self._next: list[Probabilities] = []
         self.root = self.add(-1, whisper.vocabulary.prompt)
 
     def add(self, node: int, tokens: Sequence[int]) -> int:
@@ -45,15 +46,15 @@ class TokenTree:
         skipped = max(0, self.root - done)
         logits = self._whisper.decoder.to_vocabulary(states[skipped:])
         self._next += [np.empty(0, np.float32)] * skipped
-        self._next += list(logits.log_softmax(dim=1).cpu().numpy())
+        self._next += list(logits.softmax(dim=1).cpu().numpy())
 
-    def after(self, node: int) -> LogProbabilities:
+    def after(self, node: int) -> Probabilities:
         """Of every token that might follow a decoded node."""
         return self._next[node]
 
-    def log_probability(self, node: int, tokens: Sequence[int]) -> float:
+    def probability(self, node: int, tokens: Sequence[int]) -> float:
         """Of these tokens after a node. All but the last must have been decoded."""
-        return sum(
+        return prod(
             float(self._next[self.add(node, tokens[:place])][token])
             for place, token in enumerate(tokens)
         )
