@@ -54,7 +54,12 @@ def detect_errors(
     predictions: Predictions,
     threshold: float,
 ) -> Detection:
-    phones, accepted = utterance.phones, accepted_sounds(utterance)
+    phones = utterance.phones
+    accuracy = predictions.aspects[:, ASPECTS.index("accuracy")].mean()
+    nativeness = np.interp(accuracy, NATIVE_ACCURACY_RANGE, (0, 1))
+    nativeness *= len(phones) / (len(phones) + HALF_DISCOUNT_PHONES)
+
+    accepted = accepted_sounds(utterance, sounds_native=bool(nativeness > 0))
     prior = np.log(prior_odds()[phones]) + _rival_log_odds(utterance, heard)
     wrong = np.where(accepted, -np.inf, log_likelihoods + prior)
     right = np.where(accepted, log_likelihoods, -np.inf)
@@ -65,9 +70,6 @@ def detect_errors(
     others = np.bincount(phones, leaning)[phones] - leaning
     habit = others / np.bincount(phones)[phones]
 
-    accuracy = predictions.aspects[:, ASPECTS.index("accuracy")].mean()
-    nativeness = np.interp(accuracy, NATIVE_ACCURACY_RANGE, (0, 1))
-    nativeness *= len(phones) / (len(phones) + HALF_DISCOUNT_PHONES)
     log_odds = (
         evidence
         + SCORER_WEIGHTS[phones] * predictions.error_odds

@@ -53,20 +53,23 @@ def prior_odds() -> Rows:
     return np.array([[odds(phone, heard) for heard in CLASSES] for phone in PHONES], np.float32)
 
 
-def accepted_sounds(utterance: AlignedUtterance) -> NDArray[np.bool_]:
+def accepted_sounds(utterance: AlignedUtterance, sounds_native: bool) -> NDArray[np.bool_]:
     """For each phone of the spoken words, which of `CLASSES` a native might say there."""
     words = utterance.alignment.spoken
     rows = []
     for written, word, after in zip(utterance.spoken_text, words, [*words[1:], None], strict=True):
         runs_on = after is not None and after.edges[0] == word.edges[-1]
         following = without_stress(after.phones[0]) if after and runs_on else None
-        rows += _accepted_in_word(word.phones, written.pronunciations, following)
+        rows += _accepted_in_word(word.phones, written.pronunciations, following, sounds_native)
     return np.array(rows)
 
 
 @lru_cache(maxsize=20_000)
 def _accepted_in_word(
-    phones: Pronunciation, variants: tuple[Pronunciation, ...], following: str | None
+    phones: Pronunciation,
+    variants: tuple[Pronunciation, ...],
+    following: str | None,
+    sounds_native: bool,
 ) -> list[NDArray[np.bool_]]:
     said = [without_stress(phone) for phone in phones]
     accepted: list[set[str | None]] = [{phone} for phone in said]
@@ -81,9 +84,9 @@ def _accepted_in_word(
     # "These spoons" has one long S.
     if following and following not in VOWELS and voiceless(following) == voiceless(said[-1]):
         accepted[-1] |= {following, None}
-    # The Z of "bugs" has no voice, and nor has the one in "these things".
+    # The Z of "bugs" or "these things" has no voice, yet natives keep it apart from S by length.
     follows_voiced_obstruent = len(said) > 1 and said[-2] in UNVOICED
-    if follows_voiced_obstruent or following in UNVOICED.values():
+    if sounds_native and (follows_voiced_obstruent or following in UNVOICED.values()):
         accepted[-1].add(voiceless(said[-1]))
     columns = [[PHONE_INDEX[each] if each else DROPPED for each in sounds] for sounds in accepted]
     return [np.isin(np.arange(len(CLASSES)), chosen) for chosen in columns]

@@ -36,9 +36,8 @@ POINTS_LOST = {
     "scrambled": 8,
     "reversed": 8,
 }
-# Weak speakers are few, and would otherwise be drawn up towards the mean.
-WEAK_BELOW = 6.0
-WEIGHT_FOR_EACH_POINT_WEAKER = 1.0
+# Cases at the bottom of the scale are few, and the weak would otherwise be drawn up to the mean.
+MEANINGLESS_WEIGHT = 8.0
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ DEFAULT = Design(
         "long_pauses": 0.05,
         "filled_pauses": 0.05,
     },
-    ridge=1.0,
+    ridge=1.5,
 )
 SIX_MEASURES = Design("six-measures-2", prior=dict.fromkeys(PAPER_MEASURES, 0.0), ridge=0.01)
 
@@ -86,6 +85,10 @@ class RatedMeasures:
     def target(self) -> float:
         rating = float(np.mean(expert_ratings(self.ratings))) if self.ratings else HIGHEST_SCORE
         return max(LOWEST_SCORE, rating - POINTS_LOST.get(self.distortion or "", 0))
+
+    @property
+    def weight(self) -> float:
+        return MEANINGLESS_WEIGHT if self.target == LOWEST_SCORE else 1.0
 
 
 def expert_ratings(ratings: Sequence[Ratings]) -> list[float]:
@@ -110,15 +113,7 @@ def fit_regression(
     )
     deviations = model.deviations([each.measures for each in rated])
     targets = np.array([each.target for each in rated])
-    weights = np.array(
-        [
-            1
-            if each.distortion
-            else 1 + WEIGHT_FOR_EACH_POINT_WEAKER * max(0, WEAK_BELOW - each.target)
-            for each in rated
-        ],
-        float,
-    )
+    weights = np.array([each.weight for each in rated])
     weights /= weights.sum()
 
     directions = np.array([MEASURES[name].direction for name in design.prior])
