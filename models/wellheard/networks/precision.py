@@ -1,6 +1,7 @@
 """Runs a model's linear layers in the fastest number format that a device has."""
 
 import warnings
+from collections.abc import Callable
 from typing import Literal
 
 import numba
@@ -27,7 +28,7 @@ def _has_int8_kernels() -> bool:
     layer = nn.Linear(1, 1, bias=False, device="meta")
     layer.weight = nn.Parameter(torch.ones(1, 1))
     try:
-        Int8Linear(layer)(torch.ones(1, 1))
+        Int8Linear(layer)(PackedHalfLinear(layer)(torch.ones(1, 1)))
     except AttributeError, RuntimeError:
         return False
     return True
@@ -44,15 +45,37 @@ def accelerate[Module: nn.Module](
     module.to(device, torch.float32).eval().requires_grad_(False)
     if precision == "float32":
         return module
-    faster = Int8Linear if precision == "int8" else HalfLinear
-    for parent in list(module.modules()):
-        for name, layer in parent.named_children():
-            if isinstance(layer, nn.Linear):
-                setattr(parent, name, faster(layer))
+    _replace_linear_layers(module, Int8Linear if precision == "int8" else HalfLinear)
     # Copy the remaining weights, so that the memory-mapped checkpoint can be freed.
     for weight in module.parameters():
         weight.data = weight.clone()
     return module
+
+
+def accelerate_exactly(module: nn.Module, device: torch.device) -> None:
+    """For layers that int8 would distort, and whose weights were stored in half precision."""
+    if fastest_precision(device) == "int8":
+        _replace_linear_layers(module, PackedHalfLinear)
+
+
+def _replace_linear_layers(module: nn.Module, faster: Callable[[nn.Linear], nn.Module]) -> None:
+    for parent in list(module.modules()):
+        for name, layer in parent.named_children():
+            if isinstance(layer, nn.Linear):
+                setattr(parent, name, faster(layer))
+
+
+class PackedHalfLinear(nn.Module):
+    """Multiplies in float32 like torch's own layer, but twice as fast on AMD's processors."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        bias = None if layer.bias is None else layer.bias.detach().clone()
+        self._packed = torch.ops.quantized.linear_prepack_fp16(layer.weight.detach(), bias)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        product: Tensor = torch.ops.quantized.linear_dynamic_fp16(rows, self._packed)
+        return product
 
 
 class HalfLinear(nn.Module):

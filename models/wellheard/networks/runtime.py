@@ -1,8 +1,9 @@
 """Shares work out among a CPU's threads, or within a GPU's memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 
 import joblib
@@ -10,6 +11,7 @@ import torch
 from threadpoolctl import ThreadpoolController
 
 _thread_pools = cache(ThreadpoolController)
+_threads_set_aside = ContextVar("threads_set_aside", default=0)
 
 
 def choose_device(name: str | None = None) -> torch.device:
@@ -21,25 +23,35 @@ def keep_to_cpu_quota() -> None:
     torch.set_num_threads(min(torch.get_num_threads(), joblib.cpu_count()))
 
 
-def without_numpy_threads() -> AbstractContextManager[object]:
-    """NumPy's products here are small, and its threads would spin on the cores that torch needs."""
-    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
-    return limit
+@contextmanager
+def one_thread_a_step() -> Iterator[int]:
+    """For small tensors, where waking a second thread takes longer than the step itself.
+
+    Gives the number of threads that there are, which `side_by_side` still uses.
+    """
+    if threads := _threads_set_aside.get():
+        yield threads
+        return
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with _threads_set_aside.set(threads), _thread_pools().limit(limits=1, user_api="blas"):
+            yield threads
+    finally:
+        torch.set_num_threads(threads)
 
 
 def side_by_side[Item, Result](
     run: Callable[[Item], Result], items: Sequence[Item]
 ) -> list[Result]:
-    """One item for each thread, if there are enough: a fifth faster than sharing every step."""
-    threads = torch.get_num_threads()
-    if threads == 1 or len(items) < 2 * threads:
+    """One item for each thread, if there are enough: faster than sharing every step."""
+    if len(items) < max(2, torch.get_num_threads()):
         return list(map(run, items))
-    torch.set_num_threads(1)
-    try:
-        with without_numpy_threads(), ThreadPoolExecutor(threads) as pool:
+    with one_thread_a_step() as threads:
+        if threads == 1:
+            return list(map(run, items))
+        with ThreadPoolExecutor(threads, initializer=_threads_set_aside.set, initargs=(1,)) as pool:
             return list(pool.map(run, items))
-    finally:
-        torch.set_num_threads(threads)
 
 
 def splitting_when_full[Item, Result](

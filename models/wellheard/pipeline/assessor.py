@@ -27,8 +27,8 @@ from wellheard.networks.listener import WordListener
 from wellheard.networks.runtime import (
     choose_device,
     keep_to_cpu_quota,
+    one_thread_a_step,
     splitting_when_full,
-    without_numpy_threads,
 )
 from wellheard.networks.whisper.layers import Checkpoint
 from wellheard.networks.whisper.model import Whisper
@@ -201,7 +201,7 @@ class Assessor:
             encode=self.encode,
         )
         try:
-            with self._timing("score"), without_numpy_threads():
+            with self._timing("score"), one_thread_a_step():
                 report = stages.report()
             return self._with_extras(report, recording) if report.status == "scored" else report
         except WellheardError as error:

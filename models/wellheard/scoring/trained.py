@@ -11,6 +11,7 @@ from wellheard.bundle import NETWORKS_FILE
 from wellheard.measures.phonological import Panel
 from wellheard.networks.ctc import CtcHead
 from wellheard.networks.posteriorgram import PhoneHead, PhoneHeads
+from wellheard.networks.precision import accelerate_exactly
 from wellheard.networks.segments import PhoneRecogniser
 from wellheard.scoring.scorer import Scorer
 
@@ -49,7 +50,9 @@ class TrainedModels:
             tensors.pop("panel").float().numpy(),
             tensors.pop("error_threshold").item(),
         )
-        models._networks().eval().load_state_dict(tensors)
+        networks = models._networks().eval()
+        networks.load_state_dict(tensors)
+        accelerate_exactly(networks, torch.device("cpu"))
         return models
 
     def save(self, folder: Path) -> None:

@@ -15,6 +15,7 @@ from wellheard.audio.speech import FRAME_SAMPLES
 from wellheard.networks.runtime import side_by_side
 from wellheard.networks.whisper.layers import (
     Checkpoint,
+    Convolution,
     EncoderLayer,
     Padding,
     Table,
@@ -34,8 +35,8 @@ class Encoder(nn.Module):
         config, width = checkpoint.config, checkpoint.config["d_model"]
         shape = width, config["encoder_attention_heads"], config["encoder_ffn_dim"]
         with torch.device("meta"):
-            self.conv1 = nn.Conv1d(config["num_mel_bins"], width, 3)
-            self.conv2 = nn.Conv1d(width, width, 3, stride=2)
+            self.conv1 = Convolution(config["num_mel_bins"], width, stride=1)
+            self.conv2 = Convolution(width, width, stride=2)
             self.embed_positions = Table(config["max_source_positions"], width)
             layers = [EncoderLayer(*shape) for _ in range(config["encoder_layers"])]
             self.layers = nn.ModuleList(layers)
@@ -57,7 +58,7 @@ class Encoder(nn.Module):
         """The frames before the first layer and after each: by window, time and width."""
         mels = [self._log_mel(window) for window in windows]
         padded = nn.utils.rnn.pad_sequence(mels, batch_first=True)
-        frames = _convolve(self.conv2, _convolve(self.conv1, padded))
+        frames = self.conv2(self.conv1(padded))
         states = [frames + self.embed_positions.weight[: frames.shape[1]]]
         bias = attention_bias([len(mel) // 2 for mel in mels], self._padding, frames.device)
         for layer in self.layers:
@@ -106,12 +107,6 @@ def _mel_filters(bands: int) -> Tensor:
         for low, peak, high in sliding_window_view(corners_hz, 3)
     ]
     return torch.from_numpy(np.array(triangles, np.float32))
-
-
-def _convolve(layer: nn.Conv1d, frames: Tensor) -> Tensor:
-    """As a matrix product, because torch builds and keeps a convolution for every new length."""
-    patches = nn.functional.pad(frames, (0, 0, 1, 1)).unfold(1, 3, layer.stride[0]).flatten(2)
-    return nn.functional.gelu(nn.functional.linear(patches, layer.weight.flatten(1), layer.bias))
 
 
 def batches_by_length(windows: Sequence[Waveform], device: torch.device) -> Iterator[list[int]]:

@@ -23,6 +23,7 @@ type KeysAndValues = Tensor
 """The keys and then the values, each by window, head, time and width."""
 
 FINGERPRINT_WEIGHTS = 1024
+KERNEL_FRAMES = 3
 # Projections that share their input are joined, as in "qkv_proj", and run as one product.
 JOINED = re.compile(r"(.*\.)([qkv]+)(_proj\.)(weight|bias)")
 
@@ -68,7 +69,8 @@ class Checkpoint:
 
     def _weight(self, name: str) -> Tensor:
         if not (match := JOINED.fullmatch(name)):
-            return self.tensors[name].float()
+            weight = self.tensors[name.replace(".product.", ".")].float()
+            return weight.flatten(1) if weight.ndim > 2 else weight
         layer, letters, suffix, kind = match.groups()
         # Whisper's keys have no bias.
         no_bias = torch.zeros(self.config["d_model"])
@@ -101,6 +103,19 @@ class Table(nn.Module):
     def __init__(self, rows: int, width: int) -> None:
         super().__init__()
         self.weight = nn.Parameter(torch.empty(rows, width))
+
+
+class Convolution(nn.Module):
+    """As a matrix product, because torch builds and keeps a convolution for every new length."""
+
+    def __init__(self, width_in: int, width_out: int, stride: int) -> None:
+        super().__init__()
+        self.stride = stride
+        self.product = nn.Linear(KERNEL_FRAMES * width_in, width_out)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        patches = nn.functional.pad(frames, (0, 0, 1, 1)).unfold(1, KERNEL_FRAMES, self.stride)
+        return gelu(self.product(patches.flatten(2)))
 
 
 class Attention(nn.Module):

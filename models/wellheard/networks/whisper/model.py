@@ -2,7 +2,7 @@
 
 import torch
 
-from wellheard.networks.precision import accelerate
+from wellheard.networks.precision import accelerate, accelerate_exactly
 from wellheard.networks.whisper.decoder import Decoder
 from wellheard.networks.whisper.encoder import Encoder
 from wellheard.networks.whisper.layers import Checkpoint, Padding
@@ -17,5 +17,7 @@ class Whisper:
         self.vocabulary = TokenVocabulary(checkpoint)
         encoder = Encoder(checkpoint, padding)
         decoder = Decoder(checkpoint, self.vocabulary, encoder.output_padding())
+        for convolution in encoder.conv1, encoder.conv2:
+            accelerate_exactly(convolution, device)
         self.decoder = accelerate(decoder, device)
         self.encoder = accelerate(encoder, device)

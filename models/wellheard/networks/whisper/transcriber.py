@@ -6,7 +6,9 @@ padding in a batch. Here a window costs what its length does, and windows are de
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import batched
+from functools import partial
+from itertools import batched, chain
+from math import ceil
 
 import numpy as np
 import torch
@@ -14,6 +16,7 @@ from torch import Tensor
 
 from wellheard.audio.decoding import SAMPLE_RATE, Waveform
 from wellheard.audio.speech import FRAME_S
+from wellheard.networks.runtime import one_thread_a_step, side_by_side
 from wellheard.networks.whisper.model import Whisper
 
 # With less silence than this after the speech, Whisper writes it down again and again.
@@ -32,8 +35,11 @@ class Transcription:
 
 def transcribe(whisper: Whisper, windows: Sequence[Tensor]) -> list[Transcription]:
     """From the encoder's output for each window."""
-    batches = batched(windows, WINDOWS_AT_ONCE.get(whisper.device.type, 1), strict=False)
-    return [written for batch in batches for written in _transcribe_together(whisper, batch)]
+    with one_thread_a_step() as threads:
+        share = ceil(len(windows) / threads) if whisper.device.type == "cpu" else len(windows)
+        size = max(1, min(share, WINDOWS_AT_ONCE.get(whisper.device.type, 1)))
+        batches = list(batched(windows, size, strict=False))
+        return list(chain(*side_by_side(partial(_transcribe_together, whisper), batches)))
 
 
 def encode_and_transcribe(whisper: Whisper, windows: Sequence[Waveform]) -> list[Transcription]:
