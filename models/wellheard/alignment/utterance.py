@@ -18,6 +18,7 @@ from wellheard.networks.features import AcousticFeatures
 from wellheard.networks.listener import HeardWord, WordListener
 from wellheard.networks.posteriorgram import Posteriorgram
 from wellheard.networks.runtime import side_by_side
+from wellheard.networks.whisper.decoder import Decoded
 from wellheard.networks.whisper.transcriber import Transcription
 from wellheard.text.numbers import ONES
 from wellheard.text.phones import SILENCE, phone_index
@@ -148,6 +149,7 @@ class Transcript:
     text: str
     utterance: AlignedUtterance
     english_probability: float
+    decoded: Decoded | None
 
     @classmethod
     def of(
@@ -162,7 +164,8 @@ class Transcript:
         utterance = AlignedUtterance.of(features, posteriorgram, words, scripted=False)
         if len(utterance.text) < len(words):
             text = " ".join(map(_punctuated, utterance.text))
-        return cls(text, utterance, median(window.english_probability for window in windows))
+        english = median(window.english_probability for window in windows)
+        return cls(text, utterance, english, windows[0].decoded)
 
 
 def _without_repeats(

@@ -5,19 +5,20 @@ do not. It takes one pass of the decoder, and a few more to name what was heard 
 """
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from math import log
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from unicodedata import normalize
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from wellheard.networks.whisper.decoder import Decoded
 from wellheard.networks.whisper.model import Whisper
-from wellheard.networks.whisper.token_tree import Probabilities, TokenTree
+from wellheard.networks.whisper.token_tree import TokenTree
 from wellheard.text.phones import without_stress
 from wellheard.text.words import TextWord, read_transcript
 
@@ -53,11 +54,21 @@ class WordListener:
     def __init__(self, whisper: Whisper) -> None:
         self._whisper = whisper
         self._vocabulary = whisper.vocabulary
+        begins = [each[:1] == " " and each[1:2].isalnum() for each in self._vocabulary.spellings]
+        # One for each token that can begin a word, and for the end mark; otherwise zero.
+        self._word_starts = np.array([*begins, True], np.float32)
+        self._start: Decoded | None = None
+
+    def taking_up(self, decoded: Decoded | None) -> Self:
+        """A listener that starts from the transcriber's work."""
+        listener = copy(self)
+        listener._start = decoded
+        return listener
 
     @torch.inference_mode()
     def hear(self, window: Tensor, texts: Sequence[Sequence[TextWord]]) -> list[list[HeardWord]]:
         """Each word of each text, as the content of one window of the encoder's output."""
-        tree = TokenTree(self._whisper, window)
+        tree = TokenTree(self._whisper, window, self._start)
         places = [place for text in texts for place in self._add_text(tree, text)]
         tree.decode()
         spellings = [_likely_paths(tree, place) for place in places]
@@ -127,12 +138,6 @@ class WordListener:
                 else:
                     rivals[number] = _Rival(self._vocabulary.text(path).strip(), chance)
         return rivals
-
-    @cached_property
-    def _word_starts(self) -> Probabilities:
-        """One for each token that can begin a word, and for the end mark; otherwise zero."""
-        begins = [each[:1] == " " and each[1:2].isalnum() for each in self._vocabulary.spellings]
-        return np.array([*begins, True], np.float32)
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,8 @@ class Stages:
         transcript = self._transcript()
         if reason := refusal.transcript_refusal(transcript):
             return refusal.refuse(reason, self.recording.duration_s)
-        report = self._write(transcript.utterance, transcript.text)
+        listener = self.listener.taking_up(transcript.decoded)
+        report = replace(self, listener=listener)._write(transcript.utterance, transcript.text)
         if refusal.is_foreign_and_meaningless(transcript, report.measures):
             return refusal.refuse("not_english", self.recording.duration_s)
         return report

@@ -31,6 +31,18 @@ class Context:
         self.audio_bias = self.audio_bias[rows]
 
 
+@dataclass(frozen=True)
+class Decoded:
+    """The decoder's work on one window and one line of tokens."""
+
+    window: Tensor
+    context: Context
+    tokens: list[int]
+    """Those after the prompt."""
+    logits: list[Tensor]
+    """Of what follows the prompt, and then each of those tokens."""
+
+
 class Decoder(nn.Module):
     def __init__(
         self, checkpoint: Checkpoint, vocabulary: TokenVocabulary, padding: Padding | None = None

@@ -5,7 +5,7 @@ padding in a batch. Here a window costs what its length does, and windows are de
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import batched, chain
 from math import ceil
@@ -17,6 +17,7 @@ from torch import Tensor
 from wellheard.audio.decoding import SAMPLE_RATE, Waveform
 from wellheard.audio.speech import FRAME_S
 from wellheard.networks.runtime import one_thread_a_step, side_by_side
+from wellheard.networks.whisper.decoder import Decoded
 from wellheard.networks.whisper.model import Whisper
 
 # With less silence than this after the speech, Whisper writes it down again and again.
@@ -31,6 +32,8 @@ LONGEST_LOOP_TOKENS = 12
 class Transcription:
     text: str
     english_probability: float
+    decoded: Decoded | None = field(default=None, compare=False)
+    """Kept for a lone window, so that the listener need not work it out again."""
 
 
 def transcribe(whisper: Whisper, windows: Sequence[Tensor]) -> list[Transcription]:
@@ -39,7 +42,8 @@ def transcribe(whisper: Whisper, windows: Sequence[Tensor]) -> list[Transcriptio
         share = ceil(len(windows) / threads) if whisper.device.type == "cpu" else len(windows)
         size = max(1, min(share, WINDOWS_AT_ONCE.get(whisper.device.type, 1)))
         batches = list(batched(windows, size, strict=False))
-        return list(chain(*side_by_side(partial(_transcribe_together, whisper), batches)))
+        run = partial(_transcribe_together, whisper, keep_work=len(windows) == 1)
+        return list(chain(*side_by_side(run, batches)))
 
 
 def encode_and_transcribe(whisper: Whisper, windows: Sequence[Waveform]) -> list[Transcription]:
@@ -50,7 +54,9 @@ def encode_and_transcribe(whisper: Whisper, windows: Sequence[Waveform]) -> list
 
 
 @torch.inference_mode()
-def _transcribe_together(whisper: Whisper, windows: Sequence[Tensor]) -> list[Transcription]:
+def _transcribe_together(
+    whisper: Whisper, windows: Sequence[Tensor], *, keep_work: bool
+) -> list[Transcription]:
     decoder, vocabulary = whisper.decoder, whisper.vocabulary
     context = decoder.context(windows)
     limits = [round(len(window) * FRAME_S * MAX_TOKENS_PER_S) + 4 for window in windows]
@@ -61,8 +67,12 @@ def _transcribe_together(whisper: Whisper, windows: Sequence[Tensor]) -> list[Tr
     )
     english = _english_probability(whisper, states[:, 0])
     unfinished = list(range(len(windows)))
+    kept = []
     while True:
-        tokens = decoder.to_vocabulary(states[:, -1]).argmax(dim=1)
+        logits = decoder.to_vocabulary(states[:, -1])
+        if keep_work:
+            kept.append(logits)
+        tokens = logits.argmax(dim=1)
         rows = []
         for row, (index, token) in enumerate(zip(unfinished, tokens.tolist(), strict=True)):
             if token != vocabulary.end:
@@ -76,8 +86,9 @@ def _transcribe_together(whisper: Whisper, windows: Sequence[Tensor]) -> list[Tr
             context.keep(rows)
         states = decoder(tokens[rows, None], context)
 
+    decoded = Decoded(windows[0], context, written[0][: len(kept) - 1], kept) if kept else None
     return [
-        Transcription(vocabulary.text(own).strip(), probability)
+        Transcription(vocabulary.text(own).strip(), probability, decoded)
         for own, probability in zip(written, english, strict=True)
     ]
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -80,9 +80,8 @@ class FeatureCache:
                 transcribe(self.whisper, [one for own in missing.values() for one in own])
             )
             for path, windows in missing.items():
-                path.write_text(
-                    json.dumps([asdict(each) for each in islice(written, len(windows))])
-                )
+                own = (replace(each, decoded=None) for each in islice(written, len(windows)))
+                path.write_text(json.dumps(list(map(asdict, own))))
         return [[Transcription(**part) for part in json.loads(path.read_bytes())] for path in paths]
 
 
