@@ -30,6 +30,10 @@ def changes_heard(expected: Pronunciation, word: HeardWord) -> list[Change]:
     if len(edits) > min(MOST_CHANGES, (len(meant) + 1) // 2):
         return []
     return [
-        Change(place, None if kind == "delete" else heard[other], kind == "insert")
-        for kind, place, other in edits.as_list()
+        Change(
+            edit.src_pos,
+            None if edit.tag == "delete" else heard[edit.dest_pos],
+            edit.tag == "insert",
+        )
+        for edit in edits
     ]

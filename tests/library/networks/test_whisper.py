@@ -8,13 +8,15 @@ from transformers.audio_utils import mel_filter_bank
 
 from wellheard.audio.decoding import SAMPLE_RATE, decode
 from wellheard.audio.speech import isolate_speech
-from wellheard.bundle import DEFAULT_LISTENER, DEFAULT_WHISPER
+from wellheard.bundle import DEFAULT_LISTENER, DEFAULT_WHISPER, SHIPPED_WEIGHTS
 from wellheard.errors import ModelError
+from wellheard.networks import precision
 from wellheard.networks.listener import WordListener
 from wellheard.networks.whisper.decoder import Decoder
 from wellheard.networks.whisper.encoder import Encoder, _mel_filters
 from wellheard.networks.whisper.layers import Checkpoint
 from wellheard.networks.whisper.model import Whisper
+from wellheard.networks.whisper.padding import load_padding
 from wellheard.networks.whisper.transcriber import encode_and_transcribe, transcribe
 from wellheard.networks.whisper.vocabulary import TokenVocabulary
 from wellheard.text.words import read_text
@@ -97,3 +99,27 @@ def test_a_word_that_whisper_cannot_write_still_has_a_probability(assessor, clip
     [window] = assessor.encode(isolate_speech(decode(clips / "word.opus"))).decoder_windows
     [words] = WordListener(assessor._whisper).hear(window, [read_text(text)])
     assert all(-30 < word.log_probability <= 0 for word in words)
+
+
+@pytest.fixture(scope="module")
+def exact():
+    """In float32, since int8 magnifies the rounding that the order of a sum decides."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(precision, "fastest_precision", lambda device: "float32")
+        return Whisper(Checkpoint.of(DEFAULT_WHISPER), CPU, load_padding(SHIPPED_WEIGHTS))
+
+
+@pytest.mark.parametrize("clip", ["fillers", "word"])
+@pytest.mark.parametrize("dropped_frames", [0, 20])
+def test_taking_up_the_transcribers_work_changes_nothing_heard(exact, clips, clip, dropped_frames):
+    [(_, window)] = exact.encoder.encode(isolate_speech(decode(clips / f"{clip}.opus")).windows)
+    [written] = transcribe(exact, [window])
+    texts = [read_text(written.text), read_text("Another text altogether")]
+
+    def heard(listener):
+        words = listener.hear(window[dropped_frames:], texts)
+        return [word.log_probability for text in words for word in text]
+
+    afresh = pytest.approx(heard(WordListener(exact)), abs=1e-3)
+    for _ in range(2):
+        assert heard(WordListener(exact).taking_up(written.decoded)) == afresh
