@@ -11,7 +11,7 @@ serve: .venv/installed
 	$(BIN)/wellheard serve
 
 test: .venv/installed-dev node_modules/installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest
 
 lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .

@@ -44,9 +44,12 @@ def sounds_between(utterance: AlignedUtterance, start: int, end: int) -> list[So
 
 
 def added_sounds(
-    utterance: AlignedUtterance, word: AlignedWord, heard: HeardWord
+    utterance: AlignedUtterance, word: AlignedWord, heard: HeardWord, allowance: float
 ) -> dict[int, Sound]:
-    """By the place, among the word's phones, of the one that each comes before."""
+    """By the place, among the word's phones, of the one that each comes before.
+
+    `allowance` is how much more evidence than usual a sound needs.
+    """
     expected, edges = utterance.expected, word.edges
     first = edges[0] - _free_frames(expected[: edges[0]][::-1])
     last = edges[-1] + _free_frames(expected[edges[-1] :])
@@ -67,7 +70,7 @@ def added_sounds(
         if (
             said_well
             and _could_be_added(sound, beside)
-            and _evidence(utterance, sound) >= LEAST_EVIDENCE
+            and _evidence(utterance, sound) >= LEAST_EVIDENCE + allowance
         ):
             found[place] = sound
     # A sound that makes the word which the listener heard needs only a trace in the frames.

@@ -35,11 +35,14 @@ def aspect_points(
     points = dict(zip(ASPECTS, means.tolist(), strict=True))
     # In training, only those who pronounce badly hesitate, so the scorer goes by the voice and
     # would forgive a good speaker any number of pauses.
-    unbroken = max(points["fluency"], FLUENCY_WITHOUT_HESITATION)
-    ceiling = unbroken - HESITATION_POINTS * measures["hesitation_share"]
-    loss = max(0.0, points["fluency"] - ceiling)
-    points["fluency"] -= loss
-    points["overall"] = max(0.0, points["overall"] - FLUENCY_SHARE_OF_OVERALL * loss)
+    # Pauses break the rhythm as well as the flow, so the same line limits prosody.
+    hesitation = HESITATION_POINTS * measures["hesitation_share"]
+    losses = {
+        aspect: max(0.0, hesitation - max(0.0, FLUENCY_WITHOUT_HESITATION - points[aspect]))
+        for aspect in ("fluency", "prosody")
+    }
+    points |= {aspect: points[aspect] - loss for aspect, loss in losses.items()}
+    points["overall"] = max(0.0, points["overall"] - FLUENCY_SHARE_OF_OVERALL * losses["fluency"])
     liveliness = min(1.0, measures["pitch_range"] / LIVELY_FROM_SEMITONES)
     points["prosody"] *= 1 - (1 - MONOTONE_PROSODY / 100) * (1 - liveliness)
     return points

@@ -15,7 +15,7 @@ from wellheard.alignment.spans import Indices, Rows
 from wellheard.alignment.utterance import AlignedUtterance
 from wellheard.networks.listener import HeardWord
 from wellheard.scoring.scorer import ASPECTS, Predictions
-from wellheard.scoring.substitutions import CLASSES, accepted_sounds, prior_odds
+from wellheard.scoring.substitutions import CLASSES, USUAL_ODDS, accepted_sounds, prior_odds
 from wellheard.text.phones import PHONES, VOWELS
 
 # The experts forgive a wrong vowel far more readily, so the scorer has less say on vowels.
@@ -27,6 +27,10 @@ RIVAL_LOG_ODDS, MOST_RIVAL_LOG_ODDS = 2.0, 9.0
 # little about a speaker, so half of it applies at this many phones.
 NATIVE_DISCOUNT, HALF_DISCOUNT_PHONES = 5.0, 12
 NATIVE_ACCURACY_RANGE = (0.87, 0.97)
+# A broad native accent is rated like a good learner's, so both get an allowance in a word that
+# is surely heard. Only a share of it applies to the errors that are usual for learners.
+ACCENT_ALLOWANCE, USUAL_ERROR_SHARE = 5.0, 0.2
+NEAR_NATIVE_ACCURACY_RANGE = (0.83, 0.9)
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Detection:
     heard: Indices
     """If it was an error, which of the phone recogniser's classes it most likely was."""
     log_likelihoods: Rows
+    allowance: Rows
+    """How much more evidence an unusual error needs, as it may be only a native accent."""
 
     @property
     def probabilities(self) -> Rows:
@@ -56,8 +62,12 @@ def detect_errors(
 ) -> Detection:
     phones = utterance.phones
     accuracy = predictions.aspects[:, ASPECTS.index("accuracy")].mean()
-    nativeness = np.interp(accuracy, NATIVE_ACCURACY_RANGE, (0, 1))
-    nativeness *= len(phones) / (len(phones) + HALF_DISCOUNT_PHONES)
+    certainty = len(phones) / (len(phones) + HALF_DISCOUNT_PHONES)
+    nativeness = certainty * np.interp(accuracy, NATIVE_ACCURACY_RANGE, (0, 1))
+    near_native = certainty * np.interp(accuracy, NEAR_NATIVE_ACCURACY_RANGE, (0, 1))
+    word_lengths = [len(word.phones) for word in utterance.alignment.spoken]
+    surely_heard = np.repeat(np.exp([word.log_probability for word in heard]), word_lengths)
+    allowance = (ACCENT_ALLOWANCE * near_native * surely_heard).astype(np.float32)
 
     accepted = accepted_sounds(utterance, sounds_native=bool(nativeness > 0))
     prior = np.log(prior_odds()[phones]) + _rival_log_odds(utterance, heard)
@@ -70,14 +80,17 @@ def detect_errors(
     others = np.bincount(phones, leaning)[phones] - leaning
     habit = others / np.bincount(phones)[phones]
 
+    likeliest = wrong.argmax(axis=1)
+    is_usual = prior_odds()[phones, likeliest] >= np.float32(USUAL_ODDS)
     log_odds = (
         evidence
         + SCORER_WEIGHTS[phones] * predictions.error_odds
         + HABIT_WEIGHT * habit
         - NATIVE_DISCOUNT * nativeness
+        - allowance * np.where(is_usual, USUAL_ERROR_SHARE, 1)
     )
     return Detection(
-        (log_odds - threshold).astype(np.float32), wrong.argmax(axis=1), log_likelihoods
+        (log_odds - threshold).astype(np.float32), likeliest, log_likelihoods, allowance
     )
 
 

@@ -103,7 +103,10 @@ def _with_added_sounds(
     utterance: AlignedUtterance, word: ScoredWord, heard: HeardWord, writer: PhoneWriter
 ) -> list[Phone]:
     phones = writer.phones(word)
-    added = added_sounds(utterance, word.aligned, heard) if word.aligned.recognised else {}
+    allowance = float(word.detection.allowance[0])
+    added = (
+        added_sounds(utterance, word.aligned, heard, allowance) if word.aligned.recognised else {}
+    )
     for place, sound in sorted(added.items(), reverse=True):
         new = _inserted_phone(utterance, sound, writer.accent)
         new = new.model_copy(update={"severity": writer.severity(word, place, place, sound.phone)})
