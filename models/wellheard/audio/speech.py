@@ -31,7 +31,7 @@ LOUD_SYLLABLE_DB = -15
 EMPTY_DBFS = -90
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Speech:
     samples: Waveform
     """The frames that were kept, end to end."""

@@ -36,9 +36,13 @@ class AcousticFeatures:
     """The first frame of each window, then the number of frames."""
 
     @property
+    def windows(self) -> list[tuple[int, int]]:
+        """The first frame of each window, and the frame after it."""
+        return list(pairwise(self.window_edges.tolist()))
+
+    @property
     def decoder_windows(self) -> list[Tensor]:
-        frames = torch.from_numpy(self.decoder_frames)
-        return [frames[start:end] for start, end in pairwise(self.window_edges)]
+        return [torch.from_numpy(self.decoder_frames[start:end]) for start, end in self.windows]
 
     def start_s(self, first_frame: int) -> float:
         """When a span of frames starts in the recording."""

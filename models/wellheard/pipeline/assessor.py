@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,6 +37,7 @@ from wellheard.networks.whisper.transcriber import Transcription, encode_and_tra
 from wellheard.pipeline.model import ScoringModel
 from wellheard.pipeline.request import Recording, Request, prepare
 from wellheard.pipeline.stages import Stages
+from wellheard.pipeline.window import Window
 from wellheard.report import Accent, Listener, Report
 from wellheard.scoring.analysis import Recognition
 from wellheard.scoring.regression import Regression
@@ -136,10 +137,11 @@ class Assessor:
             encoded = self._encode([recording.speech for recording in recordings])
         features = dict(zip(recordings, encoded, strict=True))
         with self._timing("transcribe"):
-            transcripts = self._transcribe({r: own for r, own in features.items() if not r.texts})
+            free = [Window.each_of(r.speech, own) for r, own in features.items() if not r.texts]
+            written = self.transcribe(list(chain(*free)))
         model = replace(self._model, regression=regression or self.regression)
         return [
-            self._report(model, item, features[item], transcripts.get(item))
+            self._report(model, item, features[item], written)
             if isinstance(item, Recording)
             else item
             for item in prepared
@@ -151,6 +153,17 @@ class Assessor:
 
     def encode(self, speech: Speech) -> AcousticFeatures:
         return self._encode([speech])[0]
+
+    def transcribe(self, windows: Sequence[Window]) -> dict[Window, Transcription]:
+        if other := self._other_transcriber:
+            samples = [window.samples for window in windows]
+            written = splitting_when_full(partial(encode_and_transcribe, other), samples)
+        else:
+            frames = [window.decoder_frames for window in windows]
+            written = splitting_when_full(
+                partial(transcribe, self._whisper, keep_work=True), frames
+            )
+        return dict(zip(windows, written, strict=True))
 
     def warm_up(self) -> None:
         """Load and compile all that a first recording would otherwise wait for."""
@@ -173,32 +186,15 @@ class Assessor:
     def _encode(self, speeches: Sequence[Speech]) -> list[AcousticFeatures]:
         return extract_features(self._whisper.encoder, speeches)
 
-    def _transcribe(
-        self, features: dict[Recording, AcousticFeatures]
-    ) -> dict[Recording, list[Transcription]]:
-        if other := self._other_transcriber:
-            samples = [window for recording in features for window in recording.speech.windows]
-            written = splitting_when_full(partial(encode_and_transcribe, other), samples)
-        else:
-            frames = [window for own in features.values() for window in own.decoder_windows]
-            written = splitting_when_full(partial(transcribe, self._whisper), frames)
-        in_order = iter(written)
-        return {each: list(islice(in_order, len(each.speech.windows))) for each in features}
-
     def _report(
         self,
         model: ScoringModel,
         recording: Recording,
         features: AcousticFeatures,
-        transcriptions: list[Transcription] | None,
+        written: dict[Window, Transcription],
     ) -> Report | WellheardError:
         stages = Stages(
-            model,
-            self._listener,
-            recording,
-            features,
-            transcribe=lambda: transcriptions or self._transcribe({recording: features})[recording],
-            encode=self.encode,
+            model, self._listener, recording, features, written, self.transcribe, self.encode
         )
         try:
             with self._timing("score"), one_thread_a_step():

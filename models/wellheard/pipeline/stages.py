@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from wellheard.alignment.attempts import best_attempt
+from wellheard.alignment.dropped_speech import cuts_for_dropped_speech
 from wellheard.alignment.forced import force_align
 from wellheard.alignment.utterance import AlignedUtterance, Transcript
 from wellheard.audio.speech import Speech
@@ -17,6 +18,7 @@ from wellheard.networks.whisper.transcriber import Transcription
 from wellheard.pipeline.model import ScoringModel
 from wellheard.pipeline.reporting import write_report
 from wellheard.pipeline.request import Recording, ReferenceText
+from wellheard.pipeline.window import Window
 from wellheard.report import Choice, Option, Report
 from wellheard.scoring import refusal
 from wellheard.scoring.analysis import Analysis, Recognition
@@ -30,7 +32,9 @@ class Stages:
     listener: WordListener
     recording: Recording
     features: AcousticFeatures
-    transcribe: Callable[[], Sequence[Transcription]]
+    written: dict[Window, Transcription]
+    """The windows that have been transcribed so far."""
+    transcribe: Callable[[Sequence[Window]], dict[Window, Transcription]]
     """Slow, and so called only if there is no text or it does not fit."""
     encode: Callable[[Speech], AcousticFeatures]
     """Called only if the recording holds several attempts."""
@@ -92,8 +96,17 @@ class Stages:
         return utterance
 
     def _transcript(self) -> Transcript:
-        weights = self.model.bundle.folder
-        return Transcript.of(self.features, self._posteriorgram, self.transcribe(), weights)
+        transcript = self._transcript_of(self.features)
+        if cuts := cuts_for_dropped_speech(transcript.utterance):
+            edges = np.union1d(self.features.window_edges, cuts)
+            return self._transcript_of(replace(self.features, window_edges=edges))
+        return transcript
+
+    def _transcript_of(self, features: AcousticFeatures) -> Transcript:
+        windows = Window.each_of(self.recording.speech, features)
+        self.written.update(self.transcribe([each for each in windows if each not in self.written]))
+        written = [self.written[window] for window in windows]
+        return Transcript.of(features, self._posteriorgram, written, self.model.bundle.folder)
 
     def _write(self, utterance: AlignedUtterance, transcript: str) -> Report:
         if utterance.is_empty:

@@ -113,7 +113,7 @@ def exact():
 @pytest.mark.parametrize("dropped_frames", [0, 20])
 def test_taking_up_the_transcribers_work_changes_nothing_heard(exact, clips, clip, dropped_frames):
     [(_, window)] = exact.encoder.encode(isolate_speech(decode(clips / f"{clip}.opus")).windows)
-    [written] = transcribe(exact, [window])
+    [written] = transcribe(exact, [window], keep_work=True)
     texts = [read_text(written.text), read_text("Another text altogether")]
 
     def heard(listener):

@@ -52,6 +52,14 @@ def test_speech_with_no_text_is_transcribed(assessor, clip):
     assert report.comprehensibility.score >= 8
 
 
+@pytest.mark.parametrize("second", ["think", "kitchen", "bug-for-bugs"])
+def test_no_sentence_is_dropped_after_a_full_stop(assessor, clip, second):
+    pause = np.zeros(2 * SAMPLE_RATE, np.float32)
+    both = np.r_[decode(clip("think")[0]), pause, decode(clip(second)[0])]
+    words = assessor.assess(as_wav(both)).transcript.split()
+    assert len(words) == len(f"{clip('think')[1]} {clip(second)[1]}".split())
+
+
 def test_one_word_gets_phone_scores_and_no_comprehensibility(assessor, clip):
     report = assessor.assess(*clip("word"))
     assert report.comprehensibility is None

@@ -33,16 +33,18 @@ class Transcription:
     text: str
     english_probability: float
     decoded: Decoded | None = field(default=None, compare=False)
-    """Kept for a lone window, so that the listener need not work it out again."""
+    """Kept on request for a lone window, so that the listener need not work it out again."""
 
 
-def transcribe(whisper: Whisper, windows: Sequence[Tensor]) -> list[Transcription]:
+def transcribe(
+    whisper: Whisper, windows: Sequence[Tensor], *, keep_work: bool = False
+) -> list[Transcription]:
     """From the encoder's output for each window."""
     with one_thread_a_step() as threads:
         share = ceil(len(windows) / threads) if whisper.device.type == "cpu" else len(windows)
         size = max(1, min(share, WINDOWS_AT_ONCE.get(whisper.device.type, 1)))
         batches = list(batched(windows, size, strict=False))
-        run = partial(_transcribe_together, whisper, keep_work=len(windows) == 1)
+        run = partial(_transcribe_together, whisper, keep_work=keep_work and len(windows) == 1)
         return list(chain(*side_by_side(run, batches)))
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, replace
+from dataclasses import asdict, astuple
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -80,8 +80,7 @@ class FeatureCache:
                 transcribe(self.whisper, [one for own in missing.values() for one in own])
             )
             for path, windows in missing.items():
-                own = (replace(each, decoded=None) for each in islice(written, len(windows)))
-                path.write_text(json.dumps(list(map(asdict, own))))
+                path.write_text(json.dumps(list(map(asdict, islice(written, len(windows))))))
         return [[Transcription(**part) for part in json.loads(path.read_bytes())] for path in paths]
 
 

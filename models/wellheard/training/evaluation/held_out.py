@@ -13,6 +13,7 @@ from wellheard.pipeline.assessor import Assessor
 from wellheard.pipeline.model import ScoringModel
 from wellheard.pipeline.request import Recording, ReferenceText
 from wellheard.pipeline.stages import Stages
+from wellheard.pipeline.window import Window
 from wellheard.report import Report
 from wellheard.scoring.regression import Regression
 from wellheard.text.words import TextWord
@@ -51,12 +52,14 @@ class HeldOut:
             texts = [ReferenceText(sample.clip.text, words)] if words else []
             duration_s = sample.features.end_s(len(sample.features.frames))
             recording = Recording(speech, duration_s, texts)
+            windows = Window.each_of(speech, sample.features)
             return Stages(
                 model,
                 listener,
                 recording,
                 sample.features,
-                lambda: sample.transcriptions,
+                dict(zip(windows, sample.transcriptions, strict=True)),
+                assessor.transcribe,
                 assessor.encode,
             ).report()
 
