@@ -205,8 +205,10 @@ def main() -> None:
         race.run("With the listener", short(20, listener=True), plain)
         race.run("With the listener", long(3, listener=True), plain)
         for count in (2, 20):
-            others = [one.text for one in short(count - 2)]
-            drills = [replace(one, text=None, choices=[one.text, *others]) for one in short(10)]
+            said = short(10)
+            others = {one.text for one in short(60)} - {one.text for one in said}
+            wrong = sorted(others)[: count - 1]
+            drills = [replace(one, text=None, choices=[one.text, *wrong]) for one in said]
             race.run(f"{count} sentences to choose from", drills, plain)
         with tempfile.TemporaryDirectory() as folder, Deployment(Path(folder)) as site:
             race.run("Read speech over HTTP", short(20), plain, partial(send, site.until_up()))

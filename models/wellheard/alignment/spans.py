@@ -8,6 +8,8 @@ from scipy.sparse import csr_array
 type Rows = NDArray[np.float32]
 type Indices = NDArray[np.int64]
 
+VALUES_AT_ONCE = 1 << 19
+
 
 class Spans:
     """Runs of frames. A mean counts each frame by its weight."""
@@ -33,8 +35,8 @@ class Spans:
 
     def mean(self, values: NDArray[np.generic]) -> Rows:
         # Wide values go a part at a time, or ten minutes of them would be copied whole.
-        tensor = torch.from_numpy(values)
-        parts = torch.split(tensor, 512, dim=1) if values.ndim > 1 else [tensor]
+        tensor, width = torch.from_numpy(values), max(64, VALUES_AT_ONCE // len(values))
+        parts = torch.split(tensor, width, dim=1) if values.ndim > 1 else [tensor]
         return np.concatenate([self._pool @ part.float().numpy() for part in parts], axis=-1)
 
     def max(self, values: Rows) -> Rows:

@@ -13,7 +13,7 @@ from wellheard.text.phones import SILENCE
 
 HIDDEN_WIDTH = 192
 STRESS_OUTPUT = SILENCE + 1
-FRAMES_AT_ONCE = 2000
+FRAMES_AT_ONCE = 250
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from wellheard.networks.runtime import side_by_side
+
 type Precision = Literal["float32", "float16", "int8"]
 type Floats = NDArray[np.float32]
+
+
+class Linear(nn.Linear):
+    """For weights that are about to be loaded. Drawing random ones first would slow the start."""
+
+    def reset_parameters(self) -> None:
+        pass
 
 
 def fastest_precision(device: torch.device) -> Precision:
@@ -25,7 +34,7 @@ def _has_int8_kernels() -> bool:
     """They are deprecated, so a later torch may have dropped any part of them."""
     if torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"):
         return False
-    layer = nn.Linear(1, 1, bias=False, device="meta")
+    layer = Linear(1, 1, bias=False)
     layer.weight = nn.Parameter(torch.ones(1, 1))
     try:
         Int8Linear(layer)(PackedHalfLinear(layer)(torch.ones(1, 1)))
@@ -59,10 +68,12 @@ def accelerate_exactly(module: nn.Module, device: torch.device) -> None:
 
 
 def _replace_linear_layers(module: nn.Module, faster: Callable[[nn.Linear], nn.Module]) -> None:
-    for parent in list(module.modules()):
-        for name, layer in parent.named_children():
-            if isinstance(layer, nn.Linear):
-                setattr(parent, name, faster(layer))
+    layers = {name: each for name, each in module.named_modules() if isinstance(each, nn.Linear)}
+
+    def replace(name: str) -> None:
+        module.set_submodule(name, faster(layers.pop(name)))
+
+    side_by_side(replace, list(layers))
 
 
 class PackedHalfLinear(nn.Module):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from wellheard.networks.precision import Linear
 from wellheard.networks.whisper.layers import (
     Checkpoint,
     DecoderLayer,
@@ -60,7 +61,7 @@ class Decoder(nn.Module):
         checkpoint.fill(self, "decoder")
         self.token_ids = nn.Buffer(torch.tensor(vocabulary.ids))
         writable = self.embed_tokens.weight.detach()[self.token_ids[: vocabulary.end + 1]]
-        self.to_vocabulary = nn.Linear(width, len(writable), bias=False, device="meta")
+        self.to_vocabulary = Linear(width, len(writable), bias=False, device="meta")
         self.to_vocabulary.weight = nn.Parameter(writable)
         self._audio_attention = [layer.encoder_attn for layer in layers]
         self._padding = padding

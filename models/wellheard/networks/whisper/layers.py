@@ -13,10 +13,11 @@ from typing import Any
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
-from torch.nn.functional import gelu, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 
 from wellheard.bundle import PretrainedModel
 from wellheard.errors import ModelError
+from wellheard.networks.precision import Linear
 from wellheard.networks.pretrained import SAFETENSORS, opening
 
 type KeysAndValues = Tensor
@@ -97,6 +98,11 @@ def attention_bias(lengths: list[int], padding: Padding | None, device: torch.de
     return bias[:, None, None, :].to(device)
 
 
+def gelu(rows: Tensor) -> Tensor:
+    # Contiguous rows would go to oneDNN, which compiles and keeps a kernel for every new length.
+    return nn.functional.gelu(rows.reshape(2, -1).T).T.reshape(rows.shape)
+
+
 class Table(nn.Module):
     """One row for each token or position."""
 
@@ -111,7 +117,7 @@ class Convolution(nn.Module):
     def __init__(self, width_in: int, width_out: int, stride: int) -> None:
         super().__init__()
         self.stride = stride
-        self.product = nn.Linear(KERNEL_FRAMES * width_in, width_out)
+        self.product = Linear(KERNEL_FRAMES * width_in, width_out)
 
     def forward(self, frames: Tensor) -> Tensor:
         patches = nn.functional.pad(frames, (0, 0, 1, 1)).unfold(1, KERNEL_FRAMES, self.stride)
@@ -122,7 +128,7 @@ class Attention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads, self.head_width = heads, width // heads
-        self.out_proj = nn.Linear(width, width)
+        self.out_proj = Linear(width, width)
         self.constant: Tensor | None
         self.register_buffer("constant", None, persistent=False)
 
@@ -145,7 +151,7 @@ class Attention(nn.Module):
 class SelfAttention(Attention):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__(width, heads)
-        self.qkv_proj = nn.Linear(width, 3 * width)
+        self.qkv_proj = Linear(width, 3 * width)
 
     @torch.no_grad()
     def always_attend_to(self, states: Tensor) -> None:
@@ -164,8 +170,8 @@ class SelfAttention(Attention):
 class CrossAttention(Attention):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__(width, heads)
-        self.q_proj = nn.Linear(width, width)
-        self.kv_proj = nn.Linear(width, 2 * width)
+        self.q_proj = Linear(width, width)
+        self.kv_proj = Linear(width, 2 * width)
 
     @torch.no_grad()
     def always_attend_to(self, frames: Tensor) -> None:
@@ -184,8 +190,8 @@ class Layer(nn.Module):
         self.self_attn_layer_norm = nn.LayerNorm(width)
         self.self_attn = SelfAttention(width, heads)
         self.final_layer_norm = nn.LayerNorm(width)
-        self.fc1 = nn.Linear(width, hidden_width)
-        self.fc2 = nn.Linear(hidden_width, width)
+        self.fc1 = Linear(width, hidden_width)
+        self.fc2 = Linear(hidden_width, width)
 
     def feed_forward(self, states: Tensor) -> Tensor:
         output: Tensor = states + self.fc2(gelu(self.fc1(self.final_layer_norm(states))))
