@@ -17,6 +17,7 @@ from wellheard_app.platform.store import open_store
 from wellheard_app.queue.doorbell import BrokerDoorbell
 from wellheard_app.queue.supervisor import Supervisor
 from wellheard_app.server.api import create_app
+from wellheard_app.server.websocket import QuickAckProtocol
 
 GRACE_SECONDS = 20
 
@@ -45,7 +46,11 @@ def run_server(settings: Settings, host: str, port: int, *, first_key: bool) -> 
     with closing(store), closing(supervisor or BrokerDoorbell(settings)) as doorbell:
         app = create_app(store, doorbell, waiting_room)
         config = uvicorn.Config(
-            app, log_config=None, access_log=False, timeout_graceful_shutdown=GRACE_SECONDS
+            app,
+            ws=QuickAckProtocol,
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=GRACE_SECONDS,
         )
         Server(config).run(sockets=[listener])
         signal.signal(signal.SIGINT, signal.default_int_handler)
