@@ -15,6 +15,9 @@ recordings = parser.parse_args().corpora / "l2arctic" / "recordings.csv"
 for name, *arguments in (
     ["speed", recordings],
     ["service"],
+    ["school", recordings],
+    ["azure"],
+    ["homework"],
     ["study", "--recordings", recordings],
     ["polling"],
 ):

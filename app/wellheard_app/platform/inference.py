@@ -1,9 +1,6 @@
 """The library's models, loaded as the settings ask. Only calling these imports torch."""
 
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from wellheard.errors import WellheardError
@@ -14,18 +11,6 @@ if TYPE_CHECKING:
     from wellheard.pipeline.assessor import Assessor
 
 
-@contextmanager
-def _kept_for_good() -> Iterator[None]:
-    """Spares the collector from walking all that is imported, during the start and after it."""
-    gc.disable()
-    try:
-        yield
-        gc.freeze()
-    finally:
-        gc.enable()
-
-
-@_kept_for_good()
 def load_assessor(settings: Settings) -> Assessor:
     from wellheard.pipeline.assessor import Assessor
 

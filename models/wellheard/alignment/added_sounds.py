@@ -69,6 +69,7 @@ def added_sounds(
         )
         if (
             said_well
+            and not _is_in_added_word(utterance, sound)
             and _could_be_added(sound, beside)
             and _evidence(utterance, sound) >= LEAST_EVIDENCE + allowance
         ):
@@ -88,6 +89,11 @@ def added_sounds(
 def _free_frames(expected: np.ndarray) -> int:
     """How many frames, up to `REACH_FRAMES`, belong to no word."""
     return int(np.argmax(np.r_[expected[:REACH_FRAMES] != SILENCE, True]))
+
+
+def _is_in_added_word(utterance: AlignedUtterance, sound: Sound) -> bool:
+    spans = utterance.alignment.insertions
+    return any(start < sound.end and sound.start < end for start, end in spans)
 
 
 def _could_be_added(sound: Sound, beside: list[str]) -> bool:

@@ -73,6 +73,12 @@ class AlignedUtterance:
         return torch.from_numpy(halves).half().numpy(), self.spans.ends - self.spans.starts
 
     @cached_property
+    def fits(self) -> NDArray[np.float32]:
+        """For each frame, the posterior of the phone that the text has there, if it has one."""
+        posteriors = self.posteriorgram.posteriors[np.arange(len(self.expected)), self.expected]
+        return np.where(self.expected == SILENCE, np.float32(0), posteriors)
+
+    @cached_property
     def text_match(self) -> float:
         """From 0 to 1: the share of the speech that the text explains, times the share heard.
 
@@ -81,9 +87,7 @@ class AlignedUtterance:
         """
         if self.is_empty:
             return 0.0
-        posteriors = self.posteriorgram.posteriors
-        expected = self.expected
-        fits = posteriors[np.arange(len(expected)), expected] * (expected != SILENCE)
+        posteriors, fits = self.posteriorgram.posteriors, self.fits
         is_speech = self.posteriorgram.is_speech
         explained = fits[is_speech].sum() / posteriors[is_speech].max(axis=1).sum()
         _, starts, _ = self.alignment.phone_spans()

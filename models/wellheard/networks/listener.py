@@ -48,6 +48,8 @@ class HeardWord:
 class _Rival(NamedTuple):
     spelling: str
     probability: float
+    node: int
+    """Of its last token."""
 
 
 class WordListener:
@@ -80,6 +82,8 @@ class WordListener:
         ]
         doubted = {at: any_word[at] for at, chance in enumerate(chances) if chance < DOUBTED}
         rivals = self._rivals(tree, places, doubted)
+        for number, chance in self._after_added_words(tree, places, rivals).items():
+            chances[number] += chance * rivals.pop(number).probability
         heard = iter(
             _against_rival(place, chance, rivals.get(number))
             for number, (place, chance) in enumerate(zip(places, chances, strict=True))
@@ -131,13 +135,29 @@ class WordListener:
             growing = {number: path for number, path in growing.items() if path[1] > CLEAR_RIVAL}
             ends = [tree.add(places[number].node, path) for number, (path, _) in growing.items()]
             tree.decode()
-            for number, row in zip(list(growing), map(tree.after, ends), strict=True):
+            for number, end in zip(list(growing), ends, strict=True):
+                row = tree.after(end)
                 (path, chance), token = growing.pop(number), int(row.argmax())
                 if self._vocabulary.text([token]).lstrip("'")[:1].isalnum():
                     growing[number] = [*path, token], chance * float(row[token])
                 else:
-                    rivals[number] = _Rival(self._vocabulary.text(path).strip(), chance)
+                    rivals[number] = _Rival(self._vocabulary.text(path).strip(), chance, end)
         return rivals
+
+    def _after_added_words(
+        self, tree: TokenTree, places: list[_Place], rivals: dict[int, _Rival]
+    ) -> dict[int, float]:
+        """The chance of each word that follows its rival, which was then added and not misheard."""
+        paths = {}
+        for number, rival in rivals.items():
+            for path in places[number].paths:
+                follows = tree.probability(rival.node, path[:1]) > CLEAR_RIVAL
+                if follows and not places[number].sounds_like(rival.spelling):
+                    tree.add(rival.node, path[:-1])
+                    paths[number] = path
+        tree.decode()
+        chances = {at: tree.probability(rivals[at].node, path) for at, path in paths.items()}
+        return {number: chance for number, chance in chances.items() if chance > CLEAR_RIVAL}
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,8 @@ class Stages:
         transcript = self._transcript_of(self.features)
         if cuts := cuts_for_dropped_speech(transcript.utterance):
             edges = np.union1d(self.features.window_edges, cuts)
-            return self._transcript_of(replace(self.features, window_edges=edges))
+            again = self._transcript_of(replace(self.features, window_edges=edges))
+            return max(transcript, again, key=lambda each: each.utterance.text_match)
         return transcript
 
     def _transcript_of(self, features: AcousticFeatures) -> Transcript:
