@@ -22,8 +22,9 @@ MOST_CLUSTERS = 12
 DIMENSIONS = 50
 # Starting points and the number of clusters come from a sample, which keeps the time linear.
 SAMPLE_SIZE = 1500
-# The fewest clusters win whose silhouette comes this close to the best.
-NEARLY_BEST = 0.95
+# The most clusters win whose silhouette comes this close to the best. With few errors all are
+# close, and the best often only sets one accent apart from the rest.
+NEARLY_BEST = 0.005
 SHUFFLES = 99
 SHUFFLED_SPEAKERS = 100
 SHUFFLED_ERRORS = 10_000
@@ -127,7 +128,7 @@ def _k_means(vectors: Vectors, k: int | None, random: np.random.Generator) -> La
     fits = [fit(count) for count in range(2, max(2, min(MOST_CLUSTERS, len(vectors) // 2)) + 1)]
     square = squareform(distances)
     scores = np.array([_silhouette(square, labels[chosen]) for labels in fits]).clip(min=0)
-    return fits[np.argmax(scores >= NEARLY_BEST * scores.max())]
+    return fits[int(np.flatnonzero(scores >= scores.max() - NEARLY_BEST)[-1])]
 
 
 def _silhouette(distances: Vectors, labels: Labels) -> float:

@@ -60,6 +60,13 @@ def test_no_sentence_is_dropped_after_a_full_stop(assessor, clip, second):
     assert len(words) == len(f"{clip('think')[1]} {clip(second)[1]}".split())
 
 
+@pytest.mark.parametrize("name", ["bugs", "sentence", "british-car"])
+def test_a_word_is_not_blamed_for_one_that_was_added_before_it(assessor, clip, name):
+    path, text = clip(name)
+    report = assessor.assess(path, text.replace(" the ", " "))
+    assert [word.text for word in report.words if word.error == "mispronounced"] == []
+
+
 def test_one_word_gets_phone_scores_and_no_comprehensibility(assessor, clip):
     report = assessor.assess(*clip("word"))
     assert report.comprehensibility is None
