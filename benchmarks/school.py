@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from sqlalchemy import insert, select, update
+from wordfreq import top_n_list
 
 from benchmarks.service import is_idle, seconds
 from benchmarks.speed import run_command
@@ -32,13 +33,17 @@ def show(name: str, *actions) -> None:
     print(f"{name}: {statistics.median(map(seconds, actions)):.3f} s", flush=True)
 
 
-def texts_and_voices(site: Deployment, rows: list[Recording]) -> None:
+def texts_and_voices(site: Deployment) -> None:
+    """Each sentence is ten common words at random, so that none has been seen before."""
+    words = [word for word in top_n_list("en", 5000) if word.isascii() and word.isalpha()]
+    random = np.random.default_rng(0)
+
     def post(path: str, **body: str):
         return lambda: site.admin.post(path, json=body).raise_for_status()
 
     def passages(sentences: int) -> list[str]:
-        texts = list({f"{row.text}.": None for row in rows})
-        return [" ".join(texts[at : at + sentences]) for at in range(0, 30 * RUNS, 30)]
+        drawn = random.choice(words, (RUNS, sentences, 10))
+        return [" ".join(f"{' '.join(sentence)}." for sentence in passage) for passage in drawn]
 
     for size in (1, 100):
         show(f"Texts, {size} sentences", *(post("/v1/texts", text=text) for text in passages(size)))
@@ -114,7 +119,7 @@ def main() -> None:
     rows = [rows[at] for at in np.random.default_rng(0).permutation(len(rows))]
     with tempfile.TemporaryDirectory() as folder:
         with Deployment(Path(folder), rate_limit=10**9) as site:
-            texts_and_voices(site.until_up(), rows)
+            texts_and_voices(site.until_up())
             choices(site, rows)
             class_work(site, rows[:MANY])
         for count in (FEW, MANY):

@@ -22,6 +22,8 @@ type ExportTable = Literal["recordings", "words", "phones"]
 type Rows = Iterator[list[object]]
 
 ROWS_PER_FETCH = 500
+# A report is thousands of objects, which the garbage collector walks for as long as they are held.
+REPORTS_PER_FETCH = 4
 LEADING_COLUMNS = ["assessment", "learner", "name", "first_language", "exercise", "recorded_at_utc"]
 RECORDING_COLUMNS = [
     *("duration_s", "text", "live_score", "live_model", "reported_score"),
@@ -44,9 +46,12 @@ def class_table(session: Session, caller: Caller, class_id: str, table: ExportTa
         return write_table(
             LEADING_COLUMNS + RECORDING_COLUMNS, _recording_rows(session, query, members)
         )
+    reports = query.options(undefer(Assessment.report))
     rows = (
         [*_leading_cells(assessment, details), *cells]
-        for assessment, *details in session.execute(query.options(undefer(Assessment.report)))
+        for assessment, *details in session.execute(
+            reports.execution_options(yield_per=REPORTS_PER_FETCH)
+        )
         if assessment.report
         for cells in TABLES[table].rows(Report.model_validate(assessment.report))
     )

@@ -43,7 +43,7 @@ def _recording_cells(report: Report) -> Iterator[Cells]:
 def _word_cells(report: Report) -> Iterator[Cells]:
     for number, word in enumerate(report.words, start=1):
         expected = [phone for phone in word.phones if phone.error != "inserted"]
-        yield dict(word) | {
+        yield vars(word) | {
             "word_number": number,
             "word": word.text,
             "duration_s": _duration_s(word),
@@ -63,7 +63,7 @@ def _phone_cells(report: Report) -> Iterator[Cells]:
         }
         for place, phone in enumerate(word.phones):
             yield (
-                dict(phone)
+                vars(phone)
                 | syllables.get(place, {})
                 | {
                     "word_number": word_number,
