@@ -5,13 +5,20 @@ BIN := .venv/bin
 # Where Python may not write bytecode, every start would otherwise compile torch again.
 INSTALL := $(UV) pip install --python .venv --compile-bytecode
 
-.PHONY: serve test lint benchmark
+.PHONY: serve test test-service test-library lint benchmark
 
 serve: .venv/installed
 	$(BIN)/wellheard serve
 
 test: .venv/installed-dev node_modules/installed
-	$(BIN)/pytest
+	$(MAKE) --jobs --keep-going --output-sync --no-print-directory test-service test-library
+
+test-service:
+	$(BIN)/pytest tests/app tests/web
+
+# The service's tests wait on servers and have time limits, so these take only what they leave.
+test-library:
+	OMP_NUM_THREADS=1 nice -n 19 $(BIN)/pytest --ignore tests/app --ignore tests/web
 
 lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
