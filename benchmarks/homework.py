@@ -1,4 +1,4 @@
-"""Times the homework grid beside the class poll, and the model voice.
+"""Times the homework grid beside the class poll.
 
 The class has 40 learners, who have each tried 20 items twice. Requests are made in this process,
 in turn, so that a busy machine slows the grid and the class alike.
@@ -17,9 +17,7 @@ from sqlalchemy import insert
 from tests.app.in_process import Service
 from tests.app.school import reports_weakest_first, saying_s_for_th
 from tests.app.servers import Postgres
-from wellheard.audio.encoding import to_mp3
 from wellheard.confusions.counts import tally_report
-from wellheard.networks.voice import VOICE_FILES, Voice
 from wellheard_app.platform.changes import mark_learner, next_change
 from wellheard_app.tables import Assessment, Attempt, SoundCounts, new_id
 
@@ -70,17 +68,6 @@ def time_polls(service: Service, rounds: int) -> None:
         print(f"| {database} | {name} | {summary:.1f} ms | {grid:.1f} ms | {grid / summary:.2f} |")
 
 
-def time_voices() -> None:
-    for accent in VOICE_FILES:
-        voice = Voice(accent)
-        times = []
-        for _ in range(5):
-            started = time.process_time()
-            to_mp3(voice.say(SENTENCE), voice.sample_rate)
-            times.append(time.process_time() - started)
-        print(f"The {accent} voice: {statistics.median(times):.2f} s of CPU time for a sentence")
-
-
 def milliseconds(action) -> float:
     started = time.perf_counter()
     action()
@@ -96,7 +83,6 @@ def main() -> None:
         for url in (None, postgres.new_database()):
             with Service(data_dir=Path(folder), database_url=url) as service:
                 time_polls(service, rounds)
-    time_voices()
 
 
 if __name__ == "__main__":
