@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.cluster.vq import kmeans2
 from scipy.spatial.distance import pdist, squareform
+from scipy.special import entr
 
 from wellheard.confusions.counts import EMPTY, LABELS, UNNAMED, Counts, confusions, percent
 from wellheard.study.results import Cluster, Confusion
@@ -22,9 +23,9 @@ MOST_CLUSTERS = 12
 DIMENSIONS = 50
 # Starting points and the number of clusters come from a sample, which keeps the time linear.
 SAMPLE_SIZE = 1500
-# The most clusters win whose silhouette comes this close to the best. With few errors all are
-# close, and the best often only sets one accent apart from the rest.
-NEARLY_BEST = 0.005
+# With few errors, the best silhouette often only sets one accent apart from all the rest. So it is
+# multiplied by this power of the entropy of the clusters' sizes.
+ENTROPY_POWER = 0.25
 SHUFFLES = 99
 SHUFFLED_SPEAKERS = 100
 SHUFFLED_ERRORS = 10_000
@@ -127,8 +128,12 @@ def _k_means(vectors: Vectors, k: int | None, random: np.random.Generator) -> La
         return fit(k)
     fits = [fit(count) for count in range(2, max(2, min(MOST_CLUSTERS, len(vectors) // 2)) + 1)]
     square = squareform(distances)
-    scores = np.array([_silhouette(square, labels[chosen]) for labels in fits]).clip(min=0)
-    return fits[int(np.flatnonzero(scores >= scores.max() - NEARLY_BEST)[-1])]
+    return max(fits, key=lambda labels: _merit(square, labels[chosen]))
+
+
+def _merit(distances: Vectors, labels: Labels) -> float:
+    entropy = entr(np.bincount(labels) / len(labels)).sum()
+    return float(_silhouette(distances, labels) * entropy**ENTROPY_POWER)
 
 
 def _silhouette(distances: Vectors, labels: Labels) -> float:

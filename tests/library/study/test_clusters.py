@@ -23,6 +23,13 @@ def test_the_number_of_accents_is_found(speakers, accent_count):
     assert (len(found), agreement(found, accents)) == (accent_count, 1)
 
 
+def test_a_small_group_does_not_cause_a_large_one_to_be_split():
+    counts, accents = simulate_speakers(60, 2)
+    kept = [name for place, name in enumerate(counts) if accents[name] == 0 or place < 6]
+    found = cluster_speakers({name: counts[name] for name in kept})
+    assert [len(cluster.speakers) for cluster in found] == [30, 3]
+
+
 def test_more_speakers_than_the_sample(monkeypatch):
     monkeypatch.setattr(clusters, "SAMPLE_SIZE", 30)
     counts, accents = simulate_speakers(90, 3)
