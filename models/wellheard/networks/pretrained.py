@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from huggingface_hub import (
+    constants,
     get_cached_repo_tree,
     hf_hub_download,
     list_repo_files,
@@ -25,6 +26,11 @@ from wellheard.errors import ModelError
 # One file or its shards, and not the copies in other precisions that some models have beside them.
 SAFETENSORS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 SETTINGS = (".json", ".txt")
+
+# A site with a mirror may set these to years, but the HTTP client overflows past 2^31 ms.
+MAX_TIMEOUT_S = (2**31 - 1) // 1000
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, MAX_TIMEOUT_S)
+constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, MAX_TIMEOUT_S)
 
 
 @contextmanager

@@ -160,6 +160,14 @@ def test_a_download_draws_no_bar_into_a_log(wellheard, tmp_path):
     assert re.fullmatch(r"Error: The model in .* cannot be read .*\n", done.stderr)
 
 
+def test_a_download_arrives_however_long_its_timeouts_are(wellheard, tmp_path):
+    timeouts = dict.fromkeys(["HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"], str(10**10))
+    with serving(SlowHub, tmp_path) as (hub, settings):
+        hub.size = 3
+        wellheard("score", "a.wav", **settings, **timeouts)
+    assert [file.read_bytes() for file in tmp_path.rglob("model.safetensors")] == [b"000"]
+
+
 def test_a_failed_download_stops_the_service_with_one_sentence(wellheard, tmp_path):
     with serving(FlakyHub, tmp_path) as (hub, settings):
         hub.statuses = iter([503])
