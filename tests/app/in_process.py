@@ -1,9 +1,10 @@
-"""The API in the test's own process, on a real database, with a worker that runs when told to."""
+"""The API in the test's process, on a real database. Its worker and chores run when told to."""
 
 import io
 import wave
 from contextlib import ExitStack
 from types import SimpleNamespace
+from unittest.mock import AsyncMock, patch
 
 import numpy as np
 from fastapi.testclient import TestClient
@@ -52,7 +53,9 @@ class Service(Site, ExitStack):
         self.callback(self.store.close)
         no_broker = SimpleNamespace(ring=lambda: None, is_connected=lambda: True)
         self.app = create_app(self.store, no_broker, WaitingRoom(self.store))
-        self.anonymous = self.enter_context(TestClient(self.app))
+        # Housekeeping in the background would act on what a test has only half set up.
+        with patch("wellheard_app.server.api._repeat", AsyncMock()):
+            self.anonymous = self.enter_context(TestClient(self.app))
         self.admin = self.client(self.new_key("admin"))
 
     def client(self, key=None):

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 from sqlalchemy import func, select, update
 
 from tests.app.in_process import SCORED, tone, upload
+from tests.app.servers import Deployment, eventually
 from wellheard_app.assessments.results import finish
 from wellheard_app.privacy.housekeeping import ORPHANS_KEPT, find_orphaned_audio, remove_expired
 from wellheard_app.queue.tickets import claim
@@ -16,6 +17,7 @@ from wellheard_app.tables import (
     Annotation,
     Assessment,
     Deletion,
+    Key,
     LooseAudio,
     Rating,
     SoundCounts,
@@ -197,6 +199,9 @@ def test_an_app_deletes_a_learner_of_whom_it_has_nothing_left(service):
 
 
 def store_with_no_row(service, count):
+    # A file's time can lag the clock by a few milliseconds, and so seem older than the first key.
+    with service.store.transaction() as session:
+        session.execute(update(Key).values(created_at=now() - timedelta(minutes=1)))
     names = [new_id() for _ in range(count)]
     for name in names:
         service.store.audio.put(name, io.BytesIO(tone()))
@@ -224,6 +229,21 @@ def test_another_databases_audio_is_left_alone(service, monkeypatch):
     store_with_no_row(service, 3)
     find_orphaned_audio(service.store)
     assert "loose_audio" not in tables_in_use(service)
+
+
+def test_a_running_service_keeps_house_by_itself(sqlite_service, tmp_path):
+    store = sqlite_service.store
+    (orphan,) = store_with_no_row(sqlite_service, 1)
+    store.audio.put("abandoned", io.BytesIO(tone()))
+    with store.transaction() as session:
+        session.add(LooseAudio(name="abandoned"))
+
+    def noted():
+        return store.read(lambda session: session.scalars(select(LooseAudio.name)).all())
+
+    with Deployment(tmp_path, stand_in=True):
+        eventually(lambda: noted() == [orphan])
+    assert sqlite_service.stored_audio() == [orphan]
 
 
 def test_a_long_reader_delays_only_the_removal_of_the_last_traces(sqlite_service):
